@@ -1,0 +1,20 @@
+//! Declarations, types, and queries on checked Nimony trees.
+
+pub mod builtin;
+mod classes;
+mod display;
+mod hooks;
+mod library;
+mod program;
+mod queries;
+mod target;
+mod type_pool;
+mod views;
+
+pub use classes::Classify;
+pub use hooks::{Hook, HookSet};
+pub use library::{Extent, Interface, Library, LoadError, NameFilter, Reexport};
+pub use program::{Program, Stage};
+pub use target::{AppKind, Target};
+pub use type_pool::{TypeId, TypePool};
+pub use views::{Local, Routine, Signature, Syntax, TypeDecl};

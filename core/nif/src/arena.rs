@@ -1,0 +1,112 @@
+//! Building trees.
+
+use bumpalo::Bump;
+use smallvec::SmallVec;
+
+use crate::node::LONG;
+use crate::{Node, Pos, Tag};
+
+/// Children being gathered for a tree.
+pub type NodeList<'a> = SmallVec<[Node<'a>; 8]>;
+
+/// Where trees live. It is `Copy`, so it can be used while its owner is borrowed.
+#[derive(Clone, Copy)]
+pub struct Arena<'a>(&'a Bump);
+
+impl<'a> Arena<'a> {
+    pub fn new(bump: &'a Bump) -> Self {
+        Arena(bump)
+    }
+
+    pub fn bump(self) -> &'a Bump {
+        self.0
+    }
+
+    /// A tree with these children. Those that are splices give their members instead.
+    #[inline]
+    pub fn tree(self, tag: Tag, pos: Pos, kids: &[Node<'a>]) -> Node<'a> {
+        let (has_error, has_splice) = Node::summary(kids);
+        if has_splice || kids.len() >= LONG {
+            return self.irregular_tree(tag, pos, kids, has_error);
+        }
+        Node::over(tag, pos, self.0.alloc_slice_copy(kids), has_error)
+    }
+
+    #[cold]
+    fn irregular_tree(self, tag: Tag, pos: Pos, kids: &[Node<'a>], has_error: bool) -> Node<'a> {
+        let count: usize = kids.iter().map(|kid| kid.spliced().len()).sum();
+        let mut slots = bumpalo::collections::Vec::with_capacity_in(count + usize::from(count >= LONG), self.0);
+        if count >= LONG {
+            slots.push(Node::int(count as i64, Pos::NONE));
+        }
+        kids.iter().for_each(|kid| slots.extend_from_slice_copy(kid.spliced()));
+        Node::over(tag, pos, slots.into_bump_slice(), has_error)
+    }
+
+    /// A tree with the tag and position of `model`.
+    #[inline]
+    pub fn like(self, model: Node<'_>, kids: &[Node<'a>]) -> Node<'a> {
+        self.tree(model.tag(), model.pos(), kids)
+    }
+
+    /// A tree whose children are `front` and then `back`.
+    pub fn joined(self, tag: Tag, pos: Pos, front: &[Node<'a>], back: &[Node<'a>]) -> Node<'a> {
+        let kids: NodeList<'a> = front.iter().chain(back).copied().collect();
+        self.tree(tag, pos, &kids)
+    }
+
+    /// Siblings that travel as one node until they are put in a tree.
+    pub fn splice(self, nodes: &[Node<'a>]) -> Node<'a> {
+        let splice: Node<'a> = match nodes {
+            [only] => return *only,
+            _ => self.tree(Tag::Splice, Pos::NONE, nodes),
+        };
+        if let [only] = splice.kids() { *only } else { splice }
+    }
+
+    /// `tree` with one child replaced, or added if it has no child at `index`.
+    pub fn with_kid(self, tree: Node<'a>, index: usize, kid: Node<'a>) -> Node<'a> {
+        let mut kids: NodeList<'a> = NodeList::from_slice(tree.kids());
+        match kids.get_mut(index) {
+            Some(slot) => *slot = kid,
+            None => kids.push(kid),
+        }
+        self.like(tree, &kids)
+    }
+
+    /// `node` with each child passed through `change`, in order. Nothing is allocated if none changes.
+    #[inline]
+    pub fn map(self, node: Node<'a>, mut change: impl FnMut(Node<'a>) -> Node<'a>) -> Node<'a> {
+        let kids: &[Node<'a>] = node.kids();
+        let mut changed: Option<&'a mut [Node<'a>]> = None;
+        for (index, &kid) in kids.iter().enumerate() {
+            let new: Node<'a> = change(kid);
+            if !new.is_identical(kid) {
+                changed.get_or_insert_with(|| self.0.alloc_slice_copy(kids))[index] = new;
+            }
+        }
+        changed.map_or(node, |kids| self.adopt(node, kids))
+    }
+
+    fn adopt(self, model: Node<'a>, kids: &'a [Node<'a>]) -> Node<'a> {
+        let (has_error, has_splice) = Node::summary(kids);
+        if has_splice || kids.len() >= LONG {
+            return self.irregular_tree(model.tag(), model.pos(), kids, has_error);
+        }
+        Node::over(model.tag(), model.pos(), kids, has_error)
+    }
+
+    /// `node` with every position in it set to `pos`.
+    pub fn moved_to(self, node: Node<'a>, pos: Pos) -> Node<'a> {
+        self.map(node, |kid| self.moved_to(kid, pos)).at(pos)
+    }
+
+    /// A copy of `node` that lives wholly in this arena.
+    pub fn deep_copy(self, node: Node<'_>) -> Node<'a> {
+        if !node.is_tree() {
+            return node.detached();
+        }
+        let kids: NodeList<'a> = node.kids().iter().map(|kid| self.deep_copy(*kid)).collect();
+        self.like(node, &kids)
+    }
+}

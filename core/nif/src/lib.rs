@@ -1,0 +1,30 @@
+//! NIF, the tree format of the Nimony toolchain: nodes in arenas, interned names, and the text and index formats.
+
+mod arena;
+mod checksum;
+mod escape;
+mod float;
+mod hash;
+mod index;
+mod names;
+mod node;
+mod pools;
+mod positions;
+mod reader;
+mod symbols;
+mod tag;
+mod writer;
+
+pub use arena::{Arena, NodeList};
+pub use checksum::interface_checksum;
+pub use float::float_text;
+pub use hash::short_hash;
+pub use index::{IndexEntry, read_embedded_index};
+pub use names::{Name, Names};
+pub use node::Node;
+pub use pools::Pools;
+pub use positions::{Place, Pos, Positions};
+pub use reader::{Header, MAX_DEPTH, ReadError, Reader};
+pub use symbols::{Sym, SymParts, Symbols};
+pub use tag::Tag;
+pub use writer::{write_canonical, write_module, write_tree};
