@@ -9,6 +9,7 @@ mod program;
 mod queries;
 mod target;
 mod type_pool;
+mod typing;
 mod views;
 
 pub use classes::Classify;
@@ -17,4 +18,5 @@ pub use library::{Extent, Interface, Library, LoadError, NameFilter, Reexport};
 pub use program::{Program, Stage};
 pub use target::{AppKind, Target};
 pub use type_pool::{TypeId, TypePool};
+pub use typing::{Locals, tuple_member_type};
 pub use views::{Local, Routine, Signature, Syntax, TypeDecl};
