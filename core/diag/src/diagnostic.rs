@@ -88,6 +88,11 @@ impl<P> Diagnostic<P> {
         self.severity == Severity::Error
     }
 
+    /// Its own place, then those of its labels and its trace.
+    pub fn places(&self) -> impl Iterator<Item = &P> {
+        std::iter::once(&self.place).chain(self.labels.iter().map(|label| &label.place)).chain(&self.trace)
+    }
+
     pub fn map_places<Q>(self, mut convert: impl FnMut(P) -> Q) -> Diagnostic<Q> {
         let Diagnostic { severity, code, message, place, labels, notes, helps, trace, is_consequence } = self;
         let place: Q = convert(place);

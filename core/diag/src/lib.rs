@@ -2,6 +2,11 @@
 
 mod code;
 mod diagnostic;
+mod render;
+mod source;
+mod token;
 
 pub use code::Code;
 pub use diagnostic::{Diagnostic, Label, Location, Severity};
+pub use render::{Format, render};
+pub use source::Sources;
