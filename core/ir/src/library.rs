@@ -85,6 +85,9 @@ pub trait Library {
     /// Every name that `module` exports, in the order of its index.
     fn exported_names(&self, pools: &mut Pools, module: Name) -> Result<Vec<Name>, LoadError>;
 
+    /// The root of `module`. With `Extent::Head` it may lack its routines, types and constants.
+    fn root(&self, pools: &mut Pools, module: Name, extent: Extent) -> Result<Node<'_>, LoadError>;
+
     /// The declaration of a global symbol; none if its module has no such entry.
     fn declaration(&self, pools: &mut Pools, sym: Sym, extent: Extent) -> Result<Option<Node<'_>>, LoadError>;
 }

@@ -105,6 +105,15 @@ impl Library for FileLibrary {
         Ok(self.module(pools, module)?.exported_names.clone())
     }
 
+    fn root(&self, pools: &mut Pools, module: Name, extent: Extent) -> Result<Node<'_>, LoadError> {
+        let (file, arena) = (self.module(pools, module)?, Arena::new(&self.bump));
+        let root = match extent {
+            Extent::Head => aowlsem_ir::read_top_level(&file.text, module, pools, arena),
+            Extent::Whole => Reader::new(&file.text, module, pools, arena).module(),
+        };
+        root.map_err(|e| failure(&file.path, e))
+    }
+
     fn declaration(&self, pools: &mut Pools, sym: Sym, extent: Extent) -> Result<Option<Node<'_>>, LoadError> {
         let Some(module) = pools.symbols.module(sym) else { return Ok(None) };
         let file = self.module(pools, module)?;
