@@ -17,7 +17,7 @@ pub use classes::Classify;
 pub use hooks::{Hook, HookSet};
 pub use library::{Extent, Interface, Library, LoadError, NameFilter, Reexport};
 pub use program::{Program, Stage};
-pub use target::{AppKind, Target};
+pub use target::{AppKind, Target, same_word};
 pub use top_level::read_top_level;
 pub use type_pool::{TypeId, TypePool};
 pub use typing::{Locals, tuple_member_type};

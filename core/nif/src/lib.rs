@@ -17,6 +17,7 @@ mod writer;
 
 pub use arena::{Arena, NodeList};
 pub use checksum::interface_checksum;
+pub use escape::unescape;
 pub use float::float_text;
 pub use hash::short_hash;
 pub use index::{IndexEntry, read_embedded_index};

@@ -108,6 +108,10 @@ impl Positions {
         pos.is_known().then_some(Place { file: page.file, line, column: pos.column() })
     }
 
+    pub fn page_count(&self) -> usize {
+        self.pages.len()
+    }
+
     /// The file of `pos`, or the empty name.
     #[inline]
     pub fn file(&self, pos: Pos) -> Name {

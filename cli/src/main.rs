@@ -1,0 +1,39 @@
+//! The `aowlsem` executable. Each command has a file with a `run` function.
+
+mod arguments;
+mod module;
+mod report;
+
+use std::process::ExitCode;
+
+use aowlsem_project::{Fallible, bad_option, on_large_stack};
+
+use arguments::Arguments;
+use report::Reporter;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> ExitCode {
+    let mut reporter: Reporter = Reporter::for_program_name();
+    let result: Fallible<ExitCode> = arguments::read().and_then(|words| {
+        let mut arguments: Arguments = Arguments::parse(&words);
+        reporter.choose_format(&mut arguments)?;
+        on_large_stack(|| dispatch(arguments, &reporter))
+    });
+    result.unwrap_or_else(|failure| reporter.fail(*failure))
+}
+
+fn dispatch(mut arguments: Arguments<'_>, reporter: &Reporter) -> Fallible<ExitCode> {
+    if arguments.take(&["help", "h"]).is_some() {
+        return report::print(include_bytes!("help.txt"));
+    }
+    if arguments.take(&["version", "v"]).is_some() {
+        return report::print(concat!("aowlsem ", env!("CARGO_PKG_VERSION"), "\n").as_bytes());
+    }
+    match arguments.command.to_ascii_lowercase().as_str() {
+        "m" => module::run(arguments, reporter),
+        "" => Err(bad_option("no command is given; `--help` lists them")),
+        _ => Err(bad_option(format!("unknown command `{}`; `--help` lists the commands", arguments.command))),
+    }
+}

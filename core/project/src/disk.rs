@@ -1,0 +1,117 @@
+//! Reading files, and replacing them whole or not at all.
+
+use std::fs::{self, File};
+use std::hash::BuildHasher;
+use std::io::{self, Write};
+use std::ops::Deref;
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use memmap2::Mmap;
+use rustc_hash::FxBuildHasher;
+use tempfile::TempPath;
+
+use crate::fault::{Fallible, unreadable, unwritable};
+use crate::paths;
+
+/// The content of a file, or what stands in for one.
+#[derive(Clone, Debug)]
+pub enum Bytes {
+    Mapped(Arc<Mmap>),
+    Held(Arc<Vec<u8>>),
+}
+
+impl Deref for Bytes {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        match self {
+            Bytes::Mapped(map) => map,
+            Bytes::Held(bytes) => bytes,
+        }
+    }
+}
+
+impl From<Vec<u8>> for Bytes {
+    fn from(bytes: Vec<u8>) -> Self {
+        Bytes::Held(Arc::new(bytes))
+    }
+}
+
+pub fn read(path: &str) -> Fallible<Vec<u8>> {
+    fs::read(path).map_err(|cause| unreadable(path, cause))
+}
+
+/// Maps a checked file, of which only a few pages will be read.
+pub fn map(path: &str) -> io::Result<Bytes> {
+    let file: File = File::open(path)?;
+    // SAFETY: checked files are replaced by renaming, never changed in place, so the mapped bytes stay as they are.
+    Ok(Bytes::Mapped(Arc::new(unsafe { Mmap::map(&file) }?)))
+}
+
+/// What the file system says of a file.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Status {
+    pub modified: SystemTime,
+    /// When it was last written, moved or given another date, in seconds and nanoseconds.
+    pub changed: (i64, i64),
+    pub size: u64,
+    inode: u64,
+}
+
+/// None unless `path` is a file.
+pub fn status(path: &str) -> Option<Status> {
+    let metadata: fs::Metadata = fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
+    #[cfg(unix)]
+    let (changed, inode) = {
+        use std::os::unix::fs::MetadataExt;
+        ((metadata.ctime(), metadata.ctime_nsec()), metadata.ino())
+    };
+    #[cfg(not(unix))]
+    let (changed, inode) = ((0, 0), 0);
+    Some(Status { modified: metadata.modified().ok()?, changed, size: metadata.len(), inode })
+}
+
+pub fn modified(path: &str) -> Option<SystemTime> {
+    status(path).map(|status| status.modified)
+}
+
+/// A number that changes whenever a file does, or whenever what stands in for it does.
+pub type Stamp = u64;
+
+pub fn stamp(state: impl std::hash::Hash) -> Stamp {
+    FxBuildHasher.hash_one(state)
+}
+
+/// A file that is written in full but does not yet have its name. Dropping it removes it.
+pub struct Draft<'p> {
+    temporary: TempPath,
+    path: &'p str,
+}
+
+impl<'p> Draft<'p> {
+    pub fn write(path: &'p str, content: &[u8]) -> Fallible<Self> {
+        // Opened by hand, since a temporary file would otherwise be readable by its owner alone.
+        let created = tempfile::Builder::new()
+            .prefix(".aowlsem")
+            .make_in(paths::folder(path), |temporary| File::create_new(temporary))
+            .and_then(|mut file| file.as_file_mut().write_all(content).map(|()| file.into_temp_path()));
+        created.map(|temporary| Draft { temporary, path }).map_err(|cause| unwritable(path, cause))
+    }
+
+    pub fn commit(self) -> Fallible<()> {
+        self.temporary.persist(self.path).map_err(|failure| unwritable(self.path, failure.error))
+    }
+}
+
+/// Gives `path` this content, whole or not at all. A device, a pipe or the target of a link is written through.
+pub fn write_file(path: &str, content: &[u8]) -> Fallible<()> {
+    if fs::symlink_metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
+        return fs::write(path, content).map_err(|cause| unwritable(path, cause));
+    }
+    Draft::write(path, content)?.commit()
+}
+
+pub fn create_folder(path: &str) -> Fallible<()> {
+    fs::create_dir_all(path).map_err(|cause| unwritable(path, cause))
+}

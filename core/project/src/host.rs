@@ -1,0 +1,86 @@
+//! The checker's window on the world, which notes everything that a check depends on.
+
+use std::cell::RefCell;
+
+use aowlsem_check::{Host, SourceFile};
+use aowlsem_diag::{Code, Diagnostic};
+
+use crate::cache::CacheLayout;
+use crate::disk;
+use crate::fault::{Fallible, fault};
+use crate::workspace::Workspace;
+
+/// What one check asked for.
+#[derive(Default, Debug)]
+pub struct Consulted {
+    pub imports: Vec<SourceFile>,
+    pub includes: Vec<SourceFile>,
+    /// The files that were read or looked for at compile time.
+    pub data_files: Vec<String>,
+    /// The suffixes of the modules whose routines were run.
+    pub evaluated: Vec<String>,
+    /// Imports that were not checked yet. If there are any, the check must be repeated once they are.
+    pub unready: Vec<SourceFile>,
+}
+
+/// Whether the checked form of an import can be used, given whether the import is under `when`.
+pub type Readiness<'r> = &'r dyn Fn(&SourceFile, bool) -> bool;
+
+pub struct FileHost<'w> {
+    pub workspace: &'w Workspace,
+    pub is_ready: Readiness<'w>,
+    pub consulted: RefCell<Consulted>,
+}
+
+impl Host for FileHost<'_> {
+    fn resolve(&self, importer: &str, path: &str) -> Option<SourceFile> {
+        self.workspace.resolve(importer, path, |candidate| self.workspace.source_exists(candidate))
+    }
+
+    fn system(&self) -> Option<SourceFile> {
+        self.workspace.system()
+    }
+
+    fn parsed_include(&self, file: &SourceFile) -> Fallible<Vec<u8>> {
+        self.consulted.borrow_mut().includes.push(file.clone());
+        if let Some(text) = self.workspace.supplied.get(&file.absolute_path) {
+            return Ok(text.to_vec());
+        }
+        // Includes lose their doc comments even in a documentation build.
+        let layout = CacheLayout { keeps_docs: false, ..self.workspace.parsed.clone() };
+        disk::read(&self.workspace.ensure_parsed(&layout, file)?.0)
+    }
+
+    fn prepare_import(&self, file: &SourceFile, conditional: bool) -> Result<(), Vec<Diagnostic>> {
+        let mut consulted = self.consulted.borrow_mut();
+        if self.workspace.store.is_named(&file.suffix) || (self.is_ready)(file, conditional) {
+            consulted.imports.push(file.clone());
+            return Ok(());
+        }
+        consulted.unready.push(file.clone());
+        let message: String = format!("`{}` has not been checked", file.relative_path);
+        Err(vec![*fault(Code::BadImport, &file.relative_path, message)])
+    }
+
+    fn read_file(&self, path: &str) -> Option<Vec<u8>> {
+        self.consulted.borrow_mut().data_files.push(path.to_owned());
+        std::fs::read(path).ok()
+    }
+
+    fn file_exists(&self, path: &str) -> bool {
+        self.consulted.borrow_mut().data_files.push(path.to_owned());
+        disk::status(path).is_some()
+    }
+
+    fn working_dir(&self) -> &str {
+        &self.workspace.search.working_dir
+    }
+
+    fn cache_dir(&self) -> &str {
+        self.workspace.options.cache_dir()
+    }
+
+    fn base_dir(&self) -> &str {
+        &self.workspace.options.base_dir
+    }
+}

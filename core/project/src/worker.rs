@@ -1,0 +1,161 @@
+//! Checks one module or cycle group after another, keeping the names and declarations that it has read.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use aowlsem_check::{CheckOptions, CheckedModule, ParsedModule, check_group};
+use aowlsem_diag::{Code, Diagnostic};
+use aowlsem_ir::{LoadError, Program};
+use aowlsem_nif::{Arena, Name, Node, Pools, Reader, Tag, write_module};
+use bumpalo::Bump;
+
+use crate::disk::Bytes;
+use crate::fault::{Fallible, fault, malformed, with_help};
+use crate::host::{Consulted, FileHost, Readiness};
+use crate::library::FileLibrary;
+use crate::workspace::Workspace;
+use crate::{index_file, surface};
+
+/// Passes over trees recurse. Only the pages that are reached cost anything.
+pub const STACK_BYTES: usize = 256 << 20;
+
+/// Runs `work` on a stack that is deep enough for any tree that the reader accepts.
+pub fn on_large_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::grow(STACK_BYTES, work)
+}
+
+/// A parsed module.
+#[derive(Clone, Debug)]
+pub struct Input {
+    /// The module's suffix, which ends its symbols.
+    pub suffix: String,
+    /// What messages call it.
+    pub path: String,
+    pub text: Bytes,
+}
+
+/// The content of a checked module's three files.
+#[derive(Clone, Debug)]
+pub struct Output {
+    pub suffix: String,
+    pub typed: Bytes,
+    pub index: Bytes,
+    pub dependencies: Bytes,
+}
+
+/// The result of checking a module or a cycle group.
+#[derive(Default, Debug)]
+pub struct Checked {
+    /// One for each input, with errors or not; none if checking could not run.
+    pub outputs: Vec<Output>,
+    pub diagnostics: Vec<Diagnostic>,
+    /// Whether importers can be checked against the outputs, even if there are errors.
+    pub(crate) is_importable: bool,
+    pub(crate) consulted: Consulted,
+}
+
+impl Checked {
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+
+    pub(crate) fn failed(diagnostics: Vec<Diagnostic>) -> Self {
+        Checked { diagnostics, ..Checked::default() }
+    }
+}
+
+pub struct Worker {
+    pools: Pools,
+    library: FileLibrary,
+    /// The trees of the module at hand.
+    trees: Bump,
+}
+
+impl Worker {
+    pub fn new(workspace: &Workspace) -> Self {
+        Worker { pools: Pools::default(), library: FileLibrary::new(workspace.store.clone()), trees: Bump::new() }
+    }
+
+    /// Whether what earlier checks left behind has grown past what a large project needs.
+    pub fn is_bloated(&self) -> bool {
+        self.library.allocated_bytes() > 64 << 20
+            || self.pools.names.count() + self.pools.symbols.count() > 250_000
+            || self.pools.positions.page_count() > 16_000
+    }
+
+    pub fn check(
+        &mut self,
+        workspace: &Workspace,
+        inputs: &[Input],
+        options: CheckOptions,
+        is_ready: Readiness,
+    ) -> Checked {
+        self.trees.reset();
+        self.library.refresh(&self.pools);
+        let host = FileHost { workspace, is_ready, consulted: Default::default() };
+        let mut checked: Checked = match catch_unwind(AssertUnwindSafe(|| self.check_with(&host, inputs, options))) {
+            Ok(result) => result.unwrap_or_else(|failure| Checked::failed(vec![*failure])),
+            Err(panic) => {
+                *self = Worker::new(workspace);
+                Checked::failed(vec![*internal_fault(inputs.first().map_or("", |input| &input.path), &*panic)])
+            }
+        };
+        checked.consulted = host.consulted.into_inner();
+        let evaluated = self.library.take_evaluated().into_iter();
+        checked.consulted.evaluated = evaluated.map(|module| self.pools.names.text(module).into_owned()).collect();
+        checked
+    }
+
+    fn check_with(&mut self, host: &FileHost<'_>, inputs: &[Input], options: CheckOptions) -> Fallible<Checked> {
+        let arena: Arena = Arena::new(&self.trees);
+        let parsed = inputs.iter().map(|input| read_input(input, &mut self.pools, arena));
+        let parsed: Vec<ParsedModule> = parsed.collect::<Fallible<_>>()?;
+        let mut program = Program::new(arena, &mut self.pools, &host.workspace.options.target, &self.library);
+        program.own_modules.extend(parsed.iter().map(|module| module.suffix));
+        let (program, modules): (Program, Vec<CheckedModule>) = check_group(program, host, options, &parsed);
+        if let Some(error) = &program.load_error {
+            return Err(load_fault(error));
+        }
+        let mut checked = Checked { is_importable: true, ..Checked::default() };
+        for (module, input) in modules.into_iter().zip(inputs) {
+            let pools: &Pools = program.pools;
+            checked.outputs.push(Output {
+                suffix: input.suffix.clone(),
+                typed: write_module(pools, module.tree, module.suffix, 4 * input.text.len()).into(),
+                index: index_file::write(pools, arena, &module.interface, module.tree).into(),
+                dependencies: write_module(pools, module.dependencies, module.suffix, 0).into(),
+            });
+            checked.is_importable &= !module.tree.has_error() || surface::is_sound(module.tree);
+            checked.diagnostics.extend(module.diagnostics);
+        }
+        Ok(checked)
+    }
+}
+
+fn read_input<'a>(input: &Input, pools: &mut Pools, arena: Arena<'a>) -> Fallible<ParsedModule<'a>> {
+    let suffix: Name = pools.names.intern(&input.suffix);
+    let mut reader: Reader = Reader::new(&input.text, suffix, pools, arena);
+    let tree: Node<'a> = reader.module().map_err(|cause| malformed(&input.path, cause))?;
+    if !tree.is(Tag::Stmts) {
+        return Err(malformed(&input.path, "a module is one `stmts` tree"));
+    }
+    if !reader.at_end() && !input.text[reader.offset()..].starts_with(b"(.index") {
+        return Err(malformed(&input.path, format_args!("text follows the module at byte {}", reader.offset())));
+    }
+    Ok(ParsedModule { suffix, tree })
+}
+
+/// The error for a checked module that is missing or damaged.
+pub fn load_fault(error: &LoadError) -> Box<Diagnostic> {
+    let message: String = format!("cannot load the checked module `{}`: {}", error.file, error.problem);
+    with_help(
+        fault(Code::UnreadableFile, &error.file, message),
+        "delete it if it is there, and build the project again",
+    )
+}
+
+fn internal_fault(file: &str, panic: &(dyn std::any::Any + Send)) -> Box<Diagnostic> {
+    let cause: &str =
+        panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied()).unwrap_or("");
+    let fault = fault(Code::Internal, file, format!("internal error while checking `{file}`: {cause}"));
+    with_help(fault, "this is a bug in aowlsem; please report it with the input")
+}

@@ -1,0 +1,106 @@
+//! What all checks under one set of options share: the search path, the checked modules and the supplied sources.
+
+use std::sync::Arc;
+
+use aowlsem_check::SourceFile;
+use aowlsem_nif::{Arena, Name, Pools, Reader};
+use bumpalo::Bump;
+
+use crate::cache::CacheLayout;
+use crate::disk::{self, Status};
+use crate::fault::{Fallible, malformed, unreadable};
+use crate::search::{SYSTEM_SUFFIX, SearchPath};
+use crate::store::Store;
+use crate::supplied::Supplied;
+use crate::{Options, parser, paths};
+
+pub struct Workspace {
+    pub options: Options,
+    pub search: SearchPath,
+    pub store: Arc<Store>,
+    pub supplied: Supplied,
+    /// Where parsed files are kept.
+    pub parsed: CacheLayout,
+    /// The sources of the checked files that the options name. They need not exist.
+    named: Vec<SourceFile>,
+}
+
+impl Workspace {
+    /// `checked` is where imports are read from.
+    pub fn new(options: Options, checked: CacheLayout) -> Fallible<Self> {
+        let search: SearchPath = SearchPath::new(&options)?;
+        let parsed = CacheLayout { folder: options.cache_dir().to_owned(), ..checked.clone() };
+        let mut store: Store = Store::new(checked);
+        let mut named: Vec<SourceFile> = Vec::new();
+        let system = options.system_file.iter().map(|file| (SYSTEM_SUFFIX, file));
+        for (suffix, file) in system.chain(options.import_files.iter().map(|file| (paths::module_name(file), file))) {
+            let source: String = source_named_in(file, &disk::map(file).map_err(|cause| unreadable(file, cause))?)?;
+            store.name(suffix, file);
+            named.push(SourceFile { suffix: suffix.to_owned(), ..search.source_file(search.absolute(&source)) });
+        }
+        Ok(Workspace { options, search, store: Arc::new(store), supplied: Supplied::default(), parsed, named })
+    }
+
+    /// The module whose source is at this absolute path.
+    pub fn source_file(&self, absolute_path: String) -> SourceFile {
+        let named = self.named.iter().find(|file| file.absolute_path == absolute_path);
+        named.cloned().unwrap_or_else(|| self.search.source_file(absolute_path))
+    }
+
+    /// The file that `path` means in `importer`, where `exists` says which sources there are.
+    pub fn resolve(&self, importer: &str, path: &str, mut exists: impl FnMut(&str) -> bool) -> Option<SourceFile> {
+        let mut is_there = |path: &String| self.named.iter().any(|file| file.absolute_path == *path) || exists(path);
+        if let Some(found) = self.search.candidates(importer, path).find(&mut is_there) {
+            return Some(self.source_file(found));
+        }
+        let ending: String = format!("/{}", paths::with_source_extension(path));
+        self.named.iter().find(|file| file.absolute_path.ends_with(&ending)).cloned()
+    }
+
+    pub fn source_exists(&self, absolute_path: &str) -> bool {
+        self.supplied.get(absolute_path).is_some() || disk::status(absolute_path).is_some()
+    }
+
+    /// The source of `std/system`: that of `--sys`, of the installation, or else on the search path.
+    pub fn system(&self) -> Option<SourceFile> {
+        if let Some(named) = self.named.iter().find(|file| file.suffix == SYSTEM_SUFFIX) {
+            return Some(named.clone());
+        }
+        let in_folder = |folder: &String| paths::join(folder, "std/system.nim");
+        let installed: Option<String> =
+            self.search.installation.as_ref().map(|nimony| in_folder(&nimony.library_dir()));
+        let path =
+            installed.or_else(|| self.search.folders.iter().map(in_folder).find(|path| self.source_exists(path)))?;
+        Some(SourceFile { suffix: SYSTEM_SUFFIX.to_owned(), ..self.search.source_file(path) })
+    }
+
+    /// The path and status of the parsed form of `file` in `layout`, if it is current.
+    pub fn current_parse(&self, layout: &CacheLayout, file: &SourceFile, source: Status) -> Option<(String, Status)> {
+        let current = |layout: &CacheLayout| {
+            let path: String = layout.parsed(&file.suffix);
+            disk::status(&path).filter(|&parsed| parser::is_current(source, parsed)).map(|parsed| (path, parsed))
+        };
+        current(layout).or_else(|| current(&layout.renamed()))
+    }
+
+    /// The path and status of the parsed form of `file`, which is made if need be.
+    pub fn ensure_parsed(&self, layout: &CacheLayout, file: &SourceFile) -> Fallible<(String, Status)> {
+        let missing = |path: &str| unreadable(path, "there is no such file");
+        let source: Status = disk::status(&file.absolute_path).ok_or_else(|| missing(&file.relative_path))?;
+        if let Some(current) = self.current_parse(layout, file, source) {
+            return Ok(current);
+        }
+        parser::parse(&self.search, layout, file)?;
+        let path: String = layout.parsed(&file.suffix);
+        disk::status(&path).ok_or_else(|| missing(&path)).map(|status| (path, status))
+    }
+}
+
+/// The source file that the root of a parsed or typed module names; empty if it names none.
+pub fn source_named_in(path: &str, text: &[u8]) -> Fallible<String> {
+    let (mut pools, bump) = (Pools::default(), Bump::new());
+    let mut reader: Reader = Reader::new(text, Name::SELF, &mut pools, Arena::new(&bump));
+    let root = reader.header().and_then(|_| reader.tree_up_to(aowlsem_nif::Pos::NONE, |_| 1));
+    let file: Name = pools.positions.file(root.map_err(|cause| malformed(path, cause))?.pos());
+    Ok(pools.names.text(file).into_owned())
+}
