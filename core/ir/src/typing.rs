@@ -114,8 +114,17 @@ impl<'a> Program<'a> {
     /// The signature of the routine that `callee` names or evaluates to.
     #[inline]
     pub fn signature_of(&mut self, locals: &mut Locals<'a>, callee: Node<'a>) -> Option<Signature<'a>> {
-        let ty: Node<'a> = self.type_of(locals, callee).unmodified();
-        Some(self.structure(ty)).filter(|ty| ty.is_routine_type()).map(Signature::of)
+        let ty: Node<'a> = self.type_of(locals, callee);
+        self.routine_type(ty).map(Signature::of)
+    }
+
+    /// The routine type that `ty` is, under its modifier and names.
+    #[inline]
+    pub fn routine_type(&mut self, ty: Node<'a>) -> Option<Node<'a>> {
+        if ty.is_routine_type() {
+            return Some(ty);
+        }
+        Some(self.structure(ty.unmodified())).filter(|ty| ty.is_routine_type())
     }
 
     /// The declaration of `field` in `object`, its bases included. `object` may be a `ref` or `ptr` to the object.

@@ -1,36 +1,58 @@
 //! Makes explicit what the typed tree leaves implicit: derefs and addresses, lifetime hooks and method tables.
+//! The same walk rejects what breaks the rules of mutability, borrowing, effects and captures.
 
-use aowlsem_ir::{HookSet, Program};
-use aowlsem_nif::{Name, Node, Sym};
+mod borrows;
+mod calls;
+mod exceptions;
+mod hooks;
+mod methods;
+mod nils;
+mod places;
+mod reports;
+mod routines;
+mod statements;
+mod walk;
+
+use aowlsem_ir::{HookSet, Locals, Program};
+use aowlsem_nif::{Arena, Name, Node, NodeList, Pos, Sym, SymParts};
 use rustc_hash::FxHashMap;
 
+use self::hooks::HookMaker;
+pub use self::methods::{Method, listed_methods, method_key};
+use self::routines::Frame;
 use crate::errors::Problem;
 
-#[derive(Clone, Copy, Debug)]
-pub struct Method {
-    pub routine: Sym,
-    /// What a method and those that override it have in common.
-    pub key: Name,
-}
-
 /// The hooks and methods that this module has attached to types.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Attachments {
     pub hooks: FxHashMap<Sym, HookSet>,
     pub methods: FxHashMap<Sym, Vec<Method>>,
 }
 
-/// The key of a method with this name and checked signature.
-pub fn method_key<'a>(program: &mut Program<'a>, name: Name, routine: Node<'a>) -> Name {
-    todo!()
+/// The state of one walk.
+struct Lowering<'l, 'a> {
+    program: &'l mut Program<'a>,
+    arena: Arena<'a>,
+    problems: &'l mut Vec<Problem>,
+    frame: Frame<'a>,
+    /// The declarations as they were before lowering.
+    locals: Locals<'a>,
+    /// By symbol, how many routines deep a local is declared.
+    depths: Vec<u32>,
+    /// The `var` views of something immutable, which may only be read, each with where it was bound.
+    read_only_views: FxHashMap<Sym, Pos>,
+    /// By object type and field.
+    field_types: FxHashMap<(Sym, Sym), Node<'a>>,
+    /// Absent for a module with errors, whose types may be unsound.
+    hooks: Option<HookMaker<'a>>,
+    /// How many `try` statements have been given a variable for their exception.
+    handler_count: u32,
+    /// The place of a problem whose node has none.
+    statement_pos: Pos,
 }
 
-/// The methods that the finished declaration of an imported type lists.
-pub fn listed_methods(program: &mut Program<'_>, class: Sym) -> Vec<Method> {
-    todo!()
-}
-
-/// Lowers the typed `(stmts ...)` of `module`. Statements and routines with errors in them pass through unchanged.
+/// Lowers the typed `(stmts ...)` of `module`. Whatever has an error in it passes through unchanged, except that
+/// the sound statements inside it are still checked.
 pub fn lower_module<'a>(
     program: &mut Program<'a>,
     module: Name,
@@ -38,5 +60,30 @@ pub fn lower_module<'a>(
     attachments: Attachments,
     problems: &mut Vec<Problem>,
 ) -> Node<'a> {
-    todo!()
+    let arena: Arena<'a> = program.arena;
+    let mut lowering = Lowering {
+        program,
+        arena,
+        problems,
+        frame: Frame::top_level(),
+        locals: Locals::default(),
+        depths: Vec::new(),
+        read_only_views: FxHashMap::default(),
+        field_types: FxHashMap::default(),
+        hooks: (!tree.has_error()).then(|| HookMaker::new(module, attachments)),
+        handler_count: 0,
+        statement_pos: tree.pos(),
+    };
+    let statements = tree.kids().iter().filter(|statement| !statement.is_empty());
+    let mut statements: NodeList<'a> = statements.map(|&statement| lowering.statement(statement)).collect();
+    if let Some(hooks) = lowering.hooks {
+        statements.extend(hooks.into_routines(lowering.program));
+    }
+    arena.like(tree, &statements)
+}
+
+/// The first symbol of `std/system` that has this name.
+fn system_sym(program: &mut Program<'_>, name: &str) -> Sym {
+    let parts = SymParts::global(program.intern(name), 0, Name::SYSTEM_MODULE);
+    program.pools.symbols.intern(parts)
 }
