@@ -10,6 +10,7 @@ mod features;
 mod flow;
 mod generics;
 mod host;
+mod lints;
 mod lookup;
 mod lower;
 mod magics;

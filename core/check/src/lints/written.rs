@@ -1,0 +1,154 @@
+//! What the user wrote, found by position.
+
+use aowlsem_nif::{Name, Names, Node, Pos, Tag};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// The parsed nodes outside templates and other code that is stamped out for several types.
+#[derive(Default)]
+pub struct Written<'a> {
+    trees: FxHashMap<(Pos, Tag), Node<'a>>,
+    /// `!=`, `>`, `>=`, subscripts and assignments may be templates, which keep only their operands' positions.
+    by_operand: FxHashMap<(Pos, Tag), Node<'a>>,
+    /// By the position of the callee's name, which the checked call takes.
+    calls: FxHashMap<Pos, Node<'a>>,
+    subscripts: FxHashMap<Pos, Node<'a>>,
+    /// Numbers, characters, strings, `true` and `false`.
+    literals: FxHashSet<Pos>,
+    /// For a statement, its tag and the first one after it that does something.
+    successors: FxHashMap<Pos, (Tag, Node<'a>)>,
+}
+
+impl<'a> Written<'a> {
+    pub fn index(names: &Names, files: &[Node<'a>]) -> Self {
+        let mut written = Written::default();
+        let mut pending: Vec<Node<'a>> = files.to_vec();
+        while let Some(node) = pending.pop() {
+            if !(node.is(Tag::Template) || node.is(Tag::For) && visits_fields(names, node.kid(0))) {
+                written.add(names, node);
+                pending.extend(node.kids());
+            }
+        }
+        written
+    }
+
+    fn add(&mut self, names: &Names, node: Node<'a>) {
+        use Tag::*;
+        let is_truth: bool = matches!(node.as_ident().and_then(Name::as_tag), Some(True | False));
+        if is_truth || matches!(node.tag(), IntLit | UIntLit | FloatLit | CharLit | StrLit | Suffixed) {
+            self.literals.insert(node.pos());
+        }
+        let operands: &[Node<'a>] = match node.tag() {
+            Infix if matches!(spelling(names, node.kid(0)), b"!=" | b">" | b">=") => node.kids_from(1),
+            At | Assign => node.kids_from(1),
+            Stmts => return self.add_successors(node.kids()),
+            _ => &[],
+        };
+        for &operand in operands {
+            self.by_operand.extend(anchors(unbracketed(operand)).map(|pos| ((pos, node.tag()), node)));
+        }
+        if node.is_tree() {
+            self.trees.insert((node.pos(), node.tag()), node);
+        }
+        if node.is(At) {
+            self.subscripts.insert(unbracketed(node.kid(0)).pos(), node);
+        }
+        if matches!(node.tag(), Call | Cmd | Infix | Dot) {
+            // A call is added before the `a.f` that it calls.
+            self.calls.entry(callee_name(node).pos()).or_insert(node);
+        }
+    }
+
+    fn add_successors(&mut self, statements: &[Node<'a>]) {
+        let mut next: Option<Node<'a>> = None;
+        for &statement in statements.iter().rev() {
+            self.successors.extend(next.map(|next| (callee_name(statement).pos(), (statement.tag(), next))));
+            next = Some(statement).filter(|&statement| runs(statement)).or(next);
+        }
+    }
+
+    /// The tree with `tag` that starts at `pos`.
+    pub fn tree(&self, pos: Pos, tag: Tag) -> Option<Node<'a>> {
+        self.trees.get(&(pos, tag)).copied()
+    }
+
+    /// The tree with `tag` that a template may have replaced, by the position of an operand.
+    pub fn around(&self, operand: Pos, tag: Tag) -> Option<Node<'a>> {
+        self.by_operand.get(&(operand, tag)).copied()
+    }
+
+    /// The call, in any of its spellings, that became the checked `call`.
+    pub fn call(&self, call: Node<'a>) -> Option<Node<'a>> {
+        self.calls.get(&call.pos()).copied()
+    }
+
+    /// The subscript whose container became the checked node at `container`.
+    pub fn subscript_of(&self, container: Pos) -> Option<Node<'a>> {
+        self.subscripts.get(&container).copied()
+    }
+
+    pub fn is_literal(&self, pos: Pos) -> bool {
+        self.literals.contains(&pos)
+    }
+
+    /// The statement that was meant to run after the checked `statement`.
+    pub fn successor(&self, statement: Node<'a>) -> Option<Node<'a>> {
+        let &(tag, next) = self.successors.get(&statement.pos())?;
+        let is_call = |tag: Tag| matches!(tag, Tag::Call | Tag::Cmd | Tag::Dot);
+        (tag == statement.tag() || is_call(tag) && is_call(statement.tag())).then_some(next)
+    }
+}
+
+/// The text of an identifier; empty for any other node.
+pub fn spelling<'n>(names: &'n Names, node: Node<'_>) -> &'n [u8] {
+    names.bytes(node.as_ident().unwrap_or(Name::EMPTY_TEXT))
+}
+
+pub fn unbracketed(mut node: Node<'_>) -> Node<'_> {
+    while node.is(Tag::Par) && node.kids().len() == 1 {
+        node = node.kid(0);
+    }
+    node
+}
+
+/// The name of the routine or field in `f(x)`, `f x`, `x.f(y)`, `x.f` or `x + y`; any other node itself.
+pub fn callee_name(node: Node<'_>) -> Node<'_> {
+    let callee: Node<'_> = if matches!(node.tag(), Tag::Call | Tag::Cmd | Tag::Infix) { node.kid(0) } else { node };
+    if callee.is(Tag::Dot) { callee.kid(1) } else { callee }
+}
+
+/// The arguments of a parsed call, in any of its spellings.
+pub fn arguments(call: Node<'_>) -> Vec<Node<'_>> {
+    let (callee, rest) = if call.is(Tag::Dot) { (call, &[][..]) } else { (call.kid(0), call.kids_from(1)) };
+    callee.is(Tag::Dot).then(|| callee.kid(0)).into_iter().chain(rest.iter().copied()).collect()
+}
+
+/// The positions that the checked form of a parsed expression may have. A subscript takes that of its container.
+fn anchors(node: Node<'_>) -> impl Iterator<Item = Pos> {
+    let containers = std::iter::successors(Some(node), |part| part.is(Tag::At).then(|| unbracketed(part.kid(0))));
+    containers.flat_map(|part| [part.pos(), callee_name(part).pos()])
+}
+
+/// The position of the first token of a parsed expression or statement.
+pub fn start_of(node: Node<'_>) -> Pos {
+    match node.tag() {
+        Tag::Infix => start_of(node.kid(1)),
+        Tag::Assign | Tag::Call | Tag::Cmd | Tag::Dot | Tag::At => start_of(node.kid(0)),
+        _ => node.pos(),
+    }
+}
+
+/// Whether a loop over `iterator` has its body copied for each field.
+fn visits_fields(names: &Names, iterator: Node<'_>) -> bool {
+    matches!(spelling(names, callee_name(iterator)), b"fields" | b"fieldPairs")
+}
+
+/// Whether a parsed statement is sure to stand for something that happens at run time.
+fn runs(statement: Node<'_>) -> bool {
+    use Tag::*;
+    match statement.tag() {
+        Discard => !matches!(statement.kid(0).tag(), Empty | StrLit | Suffixed),
+        Proc | Func | Iterator | Converter | Method | Macro | Template | Type | Const | Comment | Pragmas | When
+        | Import | FromImport | ImportExcept | Include | Export | Bind | Mixin | Using | StaticStmt | Empty => false,
+        _ => true,
+    }
+}
