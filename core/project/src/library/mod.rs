@@ -20,7 +20,7 @@ pub struct FileLibrary {
     store: Arc<Store>,
     /// Each open module and its version in the store. What they hold lives in `bump`, not for ever.
     modules: RefCell<FxHashMap<Name, (Stamp, ModuleFile<'static>)>>,
-    /// The modules from which the body of an ordinary routine was read, which only running it calls for.
+    /// The modules whose statements or ordinary routine bodies were read, which only running them calls for.
     evaluated: RefCell<FxHashSet<Name>>,
     bump: Box<Bump>,
 }
@@ -87,6 +87,11 @@ impl Library for FileLibrary {
 
     fn exported_names(&self, pools: &mut Pools, module: Name) -> Result<Vec<Name>, LoadError> {
         self.module(pools, module)?.exported_names(pools)
+    }
+
+    fn root(&self, pools: &mut Pools, module: Name, extent: Extent) -> Result<Node<'_>, LoadError> {
+        self.evaluated.borrow_mut().insert(module);
+        self.module(pools, module)?.root(pools, self.bump(), extent)
     }
 
     fn declaration(&self, pools: &mut Pools, sym: Sym, extent: Extent) -> Result<Option<Node<'_>>, LoadError> {

@@ -2,7 +2,7 @@
 
 use std::collections::hash_map::Entry as Slot;
 
-use aowlsem_ir::{Classify, Extent, Interface, LoadError, Routine};
+use aowlsem_ir::{Classify, Extent, Interface, LoadError, Routine, read_top_level};
 use aowlsem_nif::{Arena, Name, Node, Pools, Pos, ReadError, Reader, Sym, Tag};
 use bumpalo::Bump;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -115,6 +115,14 @@ impl<'a> ModuleFile<'a> {
             names.extend(Some(pools.symbols.base(sym)).filter(|&name| seen.insert(name)));
         }
         Ok(names)
+    }
+
+    pub fn root(&self, pools: &mut Pools, bump: &'a Bump, extent: Extent) -> Result<Node<'a>, LoadError> {
+        let root = match extent {
+            Extent::Head => read_top_level(&self.text, self.module, pools, Arena::new(bump)),
+            Extent::Whole => Reader::new(&self.text, self.module, pools, Arena::new(bump)).module(),
+        };
+        root.map_err(|e| damaged(&self.path, e))
     }
 
     fn find(&self, pools: &mut Pools, bump: &'a Bump, sym: Sym) -> Result<Option<Address>, LoadError> {
