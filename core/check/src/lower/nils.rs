@@ -21,7 +21,7 @@ impl<'a> Lowering<'_, 'a> {
         if may_be_nil { self.slot_type(target) } else { Node::EMPTY }
     }
 
-    /// The type of `target` as the output format has it, which is less exact than `type_of`: an index does not see
+    /// The type of `target` as nimsem writes it, which is less exact than `type_of`: an index does not see
     /// through a modifier or a name, and a deref of a `var` pointer only removes the `var`.
     fn slot_type(&mut self, target: Node<'a>) -> Node<'a> {
         use Tag::*;

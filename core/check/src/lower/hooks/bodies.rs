@@ -158,7 +158,7 @@ impl<'b, 'a> Builder<'b, 'a> {
             i64::try_from(length).map_or(Node::uint(length as u64, self.pos), |small| self.int(small));
         let mut element = self.part(operands, |whole| self.tree(Tag::ArrayAt, &[whole, index]));
         if self.hook == Hook::Trace {
-            // The output format passes the array where the environment belongs.
+            // As in nimsem, the array is passed where the environment belongs.
             element.src = operands.dest;
         }
         self.emit(Tag::Var, &[self.definition(index), empty, empty, int, self.int(0)]);

@@ -21,7 +21,7 @@ impl<'a> Builder<'_, 'a> {
         match self.hook {
             Hook::Destroy => {
                 for (index, &member) in members.iter().enumerate().rev() {
-                    // The output format visits a variant together with the members after it.
+                    // As in nimsem, whose bytes we keep, the members after a variant are destroyed a second time.
                     self.members(
                         if member.is(Tag::Case) { &members[index..] } else { &members[index..=index] },
                         subject,
@@ -42,7 +42,8 @@ impl<'a> Builder<'_, 'a> {
         }
     }
 
-    /// Calls the hook of the base type itself, since dispatching would come back here.
+    /// Calls the hook of the base type itself, since dispatching would come back here. As in nimsem, a base that
+    /// needs no hook is skipped, so its fields are not copied.
     fn base(&mut self, object: Node<'a>, operands: Operands<'a>) {
         let base: Node<'a> = object.kid(0).pointee();
         let part: Operands<'a> = self.part(operands, |whole| self.tree(Tag::BaseObj, &[base, self.int(1), whole]));
