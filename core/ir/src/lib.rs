@@ -4,6 +4,7 @@ pub mod builtin;
 mod classes;
 mod display;
 mod hooks;
+mod layout;
 mod library;
 mod mangle;
 mod program;
@@ -16,6 +17,7 @@ mod views;
 
 pub use classes::Classify;
 pub use hooks::{Hook, HookSet};
+pub use layout::{FieldPlace, Layout, Layouts};
 pub use library::{Extent, Interface, Library, LoadError, NameFilter, Reexport};
 pub use mangle::Mangler;
 pub use program::{Program, Stage};
