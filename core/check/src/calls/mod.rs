@@ -1,8 +1,32 @@
 //! Calls: callees, arguments, overload resolution and converters.
+//!
+//! `callee` and `arguments` check the parts of a call. `resolve` matches each of the `candidates` by its `signature`,
+//! keeps the best by `ranking`, and tries `converters` if there is none. `chosen` builds the call of the winner, and
+//! `explain` the error if there is no winner.
 
-use aowlsem_nif::{Node, Sym};
+mod arguments;
+mod callee;
+mod candidates;
+mod chosen;
+mod coerce;
+mod constructors;
+mod converters;
+mod explain;
+mod explicit;
+mod passing;
+mod ranking;
+mod resolve;
+mod signature;
+mod varargs;
 
+use aowlsem_ir::builtin;
+use aowlsem_nif::{Name, Node, NodeList, Sym, Tag};
+use rustc_hash::FxHashMap;
+
+use self::arguments::Args;
+use self::candidates::{Candidate, SymMarks};
 use crate::checker::{Allow, Checker, Typed};
+use crate::matching::ConceptCache;
 
 /// How the source wrote what is checked as a call.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -17,35 +41,92 @@ pub enum CallForm {
 }
 
 #[derive(Default)]
-pub struct CallTables<'a>(std::marker::PhantomData<&'a ()>);
+pub struct CallTables<'a> {
+    /// By the named type that they convert to.
+    converters: FxHashMap<Option<Sym>, Vec<Sym>>,
+    /// The routines of one name that another module attaches to one of its types.
+    attached: FxHashMap<(Sym, Name), &'a [Sym]>,
+    pub(crate) concepts: ConceptCache<'a>,
+    /// Storage that one call after another uses.
+    spare_candidates: Vec<Candidate<'a>>,
+    listed: SymMarks,
+}
+
+impl CallTables<'_> {
+    pub(crate) fn forget_imported(&mut self) {
+        self.attached.clear();
+        self.concepts.forget_operations();
+    }
+}
+
+/// A call whose callee and arguments have been checked.
+struct Call<'a> {
+    /// As it was written.
+    node: Node<'a>,
+    form: CallForm,
+    callee: Typed<'a>,
+    /// The name under which routines that are attached to the types of the arguments take part.
+    name: Option<Name>,
+    generic_args: Option<&'a [Node<'a>]>,
+    args: Args<'a>,
+    has_named_args: bool,
+    expected: Node<'a>,
+    allow: Allow,
+    /// The state of the scope before the arguments declared anything.
+    scope_mark: usize,
+}
+
+impl<'a> Call<'a> {
+    /// The call with its checked parts, unresolved.
+    fn rebuilt(&self, checker: &Checker<'a>, callee: Node<'a>) -> Node<'a> {
+        let args: NodeList<'a> = self.args.iter().map(|arg| arg.with_name(checker.arena)).collect();
+        checker.arena.joined(self.node.tag(), self.node.pos(), &[callee], &args)
+    }
+
+    /// The result of a call that has failed.
+    fn failed(&self, error: Node<'a>) -> Typed<'a> {
+        Typed::new(error, self.expected)
+    }
+}
 
 impl<'a> Checker<'a> {
     pub fn call(&mut self, node: Node<'a>, expected: Node<'a>, allow: Allow, form: CallForm) -> Typed<'a> {
-        todo!()
+        if node.kids().is_empty() {
+            return Typed::new(self.malformed(node, "a callee"), expected);
+        }
+        let mut call = Call {
+            node,
+            form,
+            callee: Typed::unknown(node.kid(0)),
+            name: None,
+            generic_args: None,
+            args: Args::new(),
+            has_named_args: false,
+            expected,
+            allow: allow & (Allow::EMPTY | Allow::ITERATOR),
+            scope_mark: self.scopes.mark(),
+        };
+        if let Err(error) = self.check_callee(&mut call) {
+            self.scopes.roll_back(call.scope_mark);
+            return Typed::unknown(error);
+        }
+        if let Some(magic) = self.early_magic(&call) {
+            return self.recheck(&call, magic);
+        }
+        let first_written: usize = call.args.len();
+        self.check_arguments(&mut call);
+        if call.args[first_written..].iter().any(|arg| arg.ty.is(Tag::Untyped)) {
+            // Inside a template nothing can be resolved until the parameter has its argument.
+            self.scopes.roll_back(call.scope_mark);
+            let open: Node<'a> = call.rebuilt(self, call.callee.node);
+            return self.coerce(Typed::new(open, builtin::UNTYPED), expected);
+        }
+        self.resolve(&mut call)
     }
-    /// `value` as a value of type `expected`, with any implicit conversion or converter; itself for `AUTO`.
-    pub fn coerce(&mut self, value: Typed<'a>, expected: Node<'a>) -> Typed<'a> {
-        todo!()
-    }
-    /// Whether a converter takes `value` to `target`. Trying may instantiate types.
-    pub fn has_converter(&mut self, value: Typed<'a>, target: Node<'a>) -> bool {
-        todo!()
-    }
-    /// Makes a converter to the named type `target`, or to an unnamed one, visible. A second call does nothing.
-    pub fn add_converter(&mut self, target: Option<Sym>, converter: Sym) {
-        todo!()
-    }
-    /// `routines[args]` for a checked symbol or choice and unchecked arguments; none if no routine takes them.
-    pub fn explicit_instance(
-        &mut self,
-        routines: Node<'a>,
-        args: &[Node<'a>],
-        expected: Node<'a>,
-    ) -> Option<Typed<'a>> {
-        todo!()
-    }
-    /// The checked type of a parameter as it is declared, which for `varargs` under `--compat` says more.
-    pub fn param_type(&mut self, ty: Node<'a>) -> Node<'a> {
-        todo!()
+
+    /// Checks `node`, which the call stands for.
+    fn recheck(&mut self, call: &Call<'a>, node: Node<'a>) -> Typed<'a> {
+        let checked: Typed<'a> = self.expr(node, call.expected, call.allow);
+        Typed::new(checked.node, checked.ty)
     }
 }

@@ -1,0 +1,107 @@
+//! Overload resolution.
+
+use aowlsem_ir::{Classify, Local, Syntax};
+use aowlsem_nif::{Node, Tag};
+
+use super::Call;
+use super::arguments::{Args, is_varargs};
+use super::candidates::Candidate;
+use super::ranking::Contest;
+use super::signature::{Match, Mismatch};
+use crate::checker::{Allow, Checker, Typed};
+use crate::generics::Bindings;
+use crate::matching::Fit;
+
+impl<'a> Checker<'a> {
+    pub(super) fn resolve(&mut self, call: &mut Call<'a>) -> Typed<'a> {
+        let callee: Typed<'a> = call.callee;
+        if !callee.node.is_choice() && !callee.node.is(Tag::Ident) && !callee.ty.unmodified().is_routine_type() {
+            if let Some(made) = self.construct(call) {
+                return made;
+            }
+            // What cannot be called does not hide the routines of its name.
+            if let Some(name) = call.name.filter(|_| callee.node.is(Tag::Sym)) {
+                call.callee = Typed::unknown(self.choice_of_all(name, callee.node.pos()));
+            }
+        }
+        let mut candidates: Vec<Candidate<'a>> = std::mem::take(&mut self.calls.spare_candidates);
+        candidates.clear();
+        self.collect_candidates(call, &mut candidates);
+        let mut contest: Contest<'a> = Contest::new(call.allow.contains(Allow::ITERATOR));
+        self.hold_contest(call, &mut candidates, &mut contest);
+        if let Some((winner, ())) = contest.leader.as_mut().filter(|_| contest.rivals.is_empty()) {
+            self.calls.spare_candidates = candidates;
+            return self.call_chosen(call, winner);
+        }
+        self.scopes.roll_back(call.scope_mark);
+        let error: Node<'a> = self.explain_failure(call, callee, &candidates, &contest);
+        call.failed(error)
+    }
+
+    fn hold_contest(&mut self, call: &Call<'a>, candidates: &mut [Candidate<'a>], contest: &mut Contest<'a>) {
+        for candidate in candidates.iter_mut() {
+            if (call.has_named_args || !self.is_hopeless(candidate, &call.args))
+                && let Ok(found) = self.match_call(call, candidate)
+            {
+                candidate.is_viable = true;
+                contest.enter(self, found, ());
+            }
+        }
+        if contest.is_decided() {
+            return;
+        }
+        for candidate in candidates.iter().filter(|candidate| !candidate.is_viable) {
+            if let Some(found) = self.match_with_converters(call, candidate) {
+                contest.enter(self, found, ());
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn match_call(&mut self, call: &Call<'a>, candidate: &Candidate<'a>) -> Result<Match<'a>, Mismatch<'a>> {
+        if call.has_named_args {
+            return self.match_named(candidate, &call.args, call.generic_args);
+        }
+        self.match_signature(candidate, &call.args, call.generic_args, Bindings::default())
+    }
+
+    /// Converters are tried on every argument, whatever the candidate's chances: the types that they instantiate are
+    /// part of the output.
+    fn match_with_converters(&mut self, call: &Call<'a>, candidate: &Candidate<'a>) -> Option<Match<'a>> {
+        let (args, pending) = self.with_converters(call, candidate)?;
+        let mut found: Match<'a> =
+            self.match_signature(candidate, &args, call.generic_args, Bindings::default()).ok()?;
+        found.args = Some(self.arena.bump().alloc_slice_copy(&args));
+        found.fit.has_open_argument |= pending.has_open_argument;
+        found.fit.has_generic_conversion |= pending.has_generic_conversion;
+        Some(found)
+    }
+
+    /// The arguments in the candidate's order, if a converter applies to any, and what the converters leave to do.
+    pub(super) fn with_converters(
+        &mut self,
+        call: &Call<'a>,
+        candidate: &Candidate<'a>,
+    ) -> Option<(Args<'a>, Fit<'a>)> {
+        let params: &[Node<'a>] = candidate.params();
+        let mut args: Args<'a> =
+            if call.has_named_args { self.in_parameter_order(params, &call.args).ok()? } else { call.args.clone() };
+        let (mut pending, mut is_changed): (Fit<'a>, bool) = (Fit::default(), false);
+        let last: usize = params.iter().position(|param| is_varargs(*param)).unwrap_or(usize::MAX);
+        for (index, arg) in args.iter_mut().enumerate() {
+            let Some(&param) = params.get(index.min(last)) else { break };
+            let formal: Node<'a> = Local::of(param).ty;
+            let converted: Option<Typed<'a>> = self.converted_vararg(formal, arg.node).or_else(|| {
+                let found = self.find_converter(arg.value(), formal)?;
+                pending.has_open_argument |= found.input.fit.has_open_argument;
+                pending.has_generic_conversion |=
+                    found.input.fit.has_generic_conversion && !found.input.fit.has_open_argument;
+                Some(found.call)
+            });
+            if let Some(converted) = converted {
+                (arg.node, arg.ty, is_changed) = (converted.node, converted.ty, true);
+            }
+        }
+        is_changed.then_some((args, pending))
+    }
+}
