@@ -9,6 +9,7 @@ mod library;
 mod mangle;
 mod program;
 mod queries;
+mod source_text;
 mod target;
 mod top_level;
 mod type_pool;

@@ -1,8 +1,18 @@
 //! Pragmas on declarations, as statements and on blocks.
 
-use aowlsem_nif::{Name, Node, Pos, Sym, Tag};
+mod build;
+mod catalog;
+mod declarations;
+mod intrinsics;
+mod magic_names;
+mod paths;
+mod statements;
 
-use crate::checker::{Checker, Typed};
+use aowlsem_ir::Syntax;
+use aowlsem_nif::{Name, Node, Pos, Tag};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::build::BuildDirectives;
 
 /// The checked pragmas of a declaration, and what the rest of it depends on.
 #[derive(Clone, Copy, Debug)]
@@ -17,7 +27,7 @@ pub struct Pragmas<'a> {
     /// The `size` of an enum, in bytes.
     pub size: Option<i64>,
     pub external_name: Option<Name>,
-    /// The string atom of `header`.
+    /// The string atom of `header`, without a position.
     pub header: Option<Node<'a>>,
 }
 
@@ -36,51 +46,20 @@ impl Default for Pragmas<'_> {
 }
 
 impl Pragmas<'_> {
+    #[inline]
     pub fn has(&self, pragma: Tag) -> bool {
-        todo!()
+        self.node.has_pragma(pragma)
     }
 }
 
+/// What the pragma statements of a module have set up so far.
 #[derive(Default)]
-pub struct PragmaTables<'a>(std::marker::PhantomData<&'a ()>);
-
-impl<'a> Checker<'a> {
-    /// Checks the pragmas of a declaration of `kind`, with any that are pushed. A routine type has no symbol.
-    pub fn decl_pragmas(&mut self, node: Node<'a>, kind: Tag, sym: Option<Sym>) -> Pragmas<'a> {
-        todo!()
-    }
-    /// Checks a `(pragmas ...)` statement in any phase; in the first it only switches features on.
-    pub fn pragma_stmt(&mut self, node: Node<'a>, expected: Node<'a>) -> Typed<'a> {
-        todo!()
-    }
-    /// Checks `(pragmax ...)`.
-    pub fn pragma_block(&mut self, node: Node<'a>, expected: Node<'a>) -> Typed<'a> {
-        todo!()
-    }
-    /// Checks `(assume ...)` or `(assert ...)`.
-    pub fn proposition_stmt(&mut self, node: Node<'a>, expected: Node<'a>) -> Typed<'a> {
-        todo!()
-    }
-    /// Whether an unchecked pragma of a routine is a call of a macro or a template that takes the routine.
-    pub fn is_macro_pragma(&mut self, pragma: Node<'a>) -> bool {
-        todo!()
-    }
-    /// The error for an intrinsic whose checked signature does not fit its operation.
-    pub fn intrinsic_error(
-        &mut self,
-        pragmas: &Pragmas<'a>,
-        params: Node<'a>,
-        result: Node<'a>,
-        pos: Pos,
-    ) -> Option<Node<'a>> {
-        todo!()
-    }
-    /// Called at the end of each phase.
-    pub fn pop_all_pragmas(&mut self) {
-        todo!()
-    }
-    /// The `build`, `bundle`, `passL` and `passC` trees of the dependency file, those that are not empty.
-    pub fn build_directives(&mut self) -> Vec<Node<'a>> {
-        todo!()
-    }
+pub struct PragmaTables<'a> {
+    /// The lists of the open `push` statements, outermost first.
+    pushed: Vec<&'a [Node<'a>]>,
+    /// What each name of a `{.pragma: name, ....}` statement stands for.
+    aliases: FxHashMap<Name, &'a [Node<'a>]>,
+    /// The names of this module's templates that are marked `{.pragma.}`.
+    annotations: FxHashSet<Name>,
+    build: BuildDirectives<'a>,
 }
