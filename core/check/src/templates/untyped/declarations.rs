@@ -60,7 +60,11 @@ impl<'a> Binder<'_, 'a> {
         self.scoped(|binder| (binder.kids(typevars), work(binder)))
     }
 
+    /// A label keeps its name, since it is visible only in its own block anyway.
     pub(super) fn block(&mut self, node: Node<'a>) -> Node<'a> {
+        if matches!(self.kind, UntypedBody::Template | UntypedBody::DirtyTemplate) {
+            self.open.extend(node.kid(0).as_ident());
+        }
         self.each(node, |binder, index, kid| if index == 0 { kid } else { binder.bind(kid) })
     }
 
