@@ -259,6 +259,8 @@ impl<'a> Checker<'a> {
         }
         let checked: Node<'a> = match name.and_then(|name| self.annotation_template(name)) {
             Some(template) => self.arena.tree(Tag::Pragma, pragma.pos(), &[Node::sym(template, pragma.pos())]),
+            // This module's aliases and templates are not declared yet.
+            None if self.phase == Phase::Names => pragma.whole,
             None => self.unknown_pragma(pragma),
         };
         list.checked.push(checked);
