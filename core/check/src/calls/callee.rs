@@ -21,13 +21,27 @@ impl<'a> Checker<'a> {
         match written.tag() {
             Tag::At => self.subscripted_callee(call, written),
             Tag::Dot => return self.dotted_callee(call, written),
-            _ => call.callee = self.expr(written, builtin::AUTO, Allow::CALLEE),
+            _ => self.plain_callee(call, written),
         }
         call.name = self.name_of(call.callee.node);
         Ok(())
     }
 
-    fn subscripted_callee(&mut self, call: &mut Call<'a>, at: Node<'a>) {
+    fn plain_callee(&mut self, call: &mut Call<'a>, written: Node<'a>) {
+call.overloads = written.as_ident().and_then(|name| self.overload_set(name));
+call.callee = match call.overloads {
+Some(_) => Typed::unknown(written),
+None => self.expr(written, builtin::AUTO, Allow::CALLEE),
+};
+}
+
+pub(super) fn spell_out_callee(&self, call: &mut Call<'a>) {
+if let Some((set, name)) = call.overloads.take().zip(call.name) {
+call.callee.node = self.choice(name, set.all, call.callee.node.pos());
+}
+}
+
+fn subscripted_callee(&mut self, call: &mut Call<'a>, at: Node<'a>) {
         let (head, indices) = (self.expr(at.kid(0), builtin::AUTO, Allow::CALLEE), at.kids_from(1));
         let first: Node<'a> = members(&head.node).first().copied().unwrap_or(Node::EMPTY);
         let is_generic: bool = self.routine_decl(first).is_some_and(|routine| routine.is_generic());
@@ -54,7 +68,7 @@ impl<'a> Checker<'a> {
             Member::Qualified(named) => call.callee = named,
             Member::Field(field) if field.ty.is_routine_type() || field.node.is(Tag::Err) => call.callee = field,
             Member::Field(_) | Member::None => {
-                call.callee = self.expr(dot.kid(1), builtin::AUTO, Allow::CALLEE);
+                self.plain_callee(call, dot.kid(1));
                 call.name = self.name_of(call.callee.node);
                 call.args.push(Arg::new(receiver, dot.kid(0)));
             }
@@ -64,12 +78,13 @@ impl<'a> Checker<'a> {
 
     /// Under `earlyMagics`, the tree for a call of one of the magics whose arguments must not be checked first.
     #[inline]
-    pub(super) fn early_magic(&mut self, call: &Call<'a>) -> Option<Node<'a>> {
+    pub(super) fn early_magic(&mut self, call: &mut Call<'a>) -> Option<Node<'a>> {
         let tag: Tag = call.name.filter(|_| self.has(Features::EARLY_MAGICS)).and_then(Name::as_tag)?;
         if !matches!(tag, Tag::Typeof | Tag::Compiles | Tag::Defined | Tag::Declared) {
             return None;
         }
-        let magic: Node<'a> = members(&call.callee.node).iter().find_map(|&sym| self.decl_of(sym).magic())?;
+        self.spell_out_callee(call);
+let magic: Node<'a> = members(&call.callee.node).iter().find_map(|&sym| self.decl_of(sym).magic())?;
         let receiver: NodeList<'a> = call.args.iter().map(|arg| arg.node).collect();
         Some(self.arena.joined(magic.tag(), call.node.pos(), &receiver, call.node.kids_from(1)))
     }

@@ -13,6 +13,7 @@ mod constructors;
 mod converters;
 mod explain;
 mod explicit;
+mod overload_sets;
 mod passing;
 mod ranking;
 mod resolve;
@@ -25,6 +26,7 @@ use rustc_hash::FxHashMap;
 
 use self::arguments::Args;
 use self::candidates::{Candidate, SymMarks};
+use self::overload_sets::OverloadSet;
 use crate::checker::{Allow, Checker, Typed};
 use crate::matching::ConceptCache;
 
@@ -46,7 +48,8 @@ pub struct CallTables<'a> {
     converters: FxHashMap<Option<Sym>, Vec<Sym>>,
     /// The routines of one name that another module attaches to one of its types.
     attached: FxHashMap<(Sym, Name), &'a [Sym]>,
-    pub(crate) concepts: ConceptCache<'a>,
+    overload_sets: FxHashMap<Name, &'a OverloadSet<'a>>,
+pub(crate) concepts: ConceptCache<'a>,
     /// Storage that one call after another uses.
     spare_candidates: Vec<Candidate<'a>>,
     listed: SymMarks,
@@ -54,7 +57,7 @@ pub struct CallTables<'a> {
 
 impl CallTables<'_> {
     pub(crate) fn forget_imported(&mut self) {
-        self.attached.clear();
+        self.attached.clear();self.overload_sets.clear();
         self.concepts.forget_operations();
     }
 }
@@ -65,6 +68,8 @@ struct Call<'a> {
     node: Node<'a>,
     form: CallForm,
     callee: Typed<'a>,
+/// What the callee means while it is still a bare name. Most calls never need it spelled out as a choice.
+overloads: Option<&'a OverloadSet<'a>>,
     /// The name under which routines that are attached to the types of the arguments take part.
     name: Option<Name>,
     generic_args: Option<&'a [Node<'a>]>,
@@ -98,7 +103,7 @@ impl<'a> Checker<'a> {
             node,
             form,
             callee: Typed::unknown(node.kid(0)),
-            name: None,
+            overloads: None, name: None,
             generic_args: None,
             args: Args::new(),
             has_named_args: false,
@@ -110,7 +115,7 @@ impl<'a> Checker<'a> {
             self.scopes.roll_back(call.scope_mark);
             return Typed::unknown(error);
         }
-        if let Some(magic) = self.early_magic(&call) {
+        if let Some(magic) = self.early_magic(&mut call) {
             return self.recheck(&call, magic);
         }
         let first_written: usize = call.args.len();
@@ -118,7 +123,8 @@ impl<'a> Checker<'a> {
         if call.args[first_written..].iter().any(|arg| arg.ty.is(Tag::Untyped)) {
             // Inside a template nothing can be resolved until the parameter has its argument.
             self.scopes.roll_back(call.scope_mark);
-            let open: Node<'a> = call.rebuilt(self, call.callee.node);
+            self.spell_out_callee(&mut call);
+let open: Node<'a> = call.rebuilt(self, call.callee.node);
             return self.coerce(Typed::new(open, builtin::UNTYPED), expected);
         }
         self.resolve(&mut call)

@@ -57,7 +57,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn closed_type(&mut self, ty: Node<'a>, bindings: &Bindings<'a>) -> Node<'a> {
+    pub(super) fn closed_type(&mut self, ty: Node<'a>, bindings: &Bindings<'a>) -> Node<'a> {
         if self.mentions_typevar(ty) { self.instantiate_type(ty, bindings) } else { ty }
     }
 

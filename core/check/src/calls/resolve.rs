@@ -1,11 +1,12 @@
 //! Overload resolution.
 
 use aowlsem_ir::{Classify, Local, Syntax};
-use aowlsem_nif::{Node, Tag};
+use aowlsem_nif::{Node, Sym, Tag};
+use smallvec::SmallVec;
 
 use super::Call;
 use super::arguments::{Args, is_varargs};
-use super::candidates::Candidate;
+use super::candidates::{Candidate, Origin};
 use super::ranking::Contest;
 use super::signature::{Match, Mismatch};
 use crate::checker::{Allow, Checker, Typed};
@@ -31,26 +32,37 @@ impl<'a> Checker<'a> {
         self.hold_contest(call, &mut candidates, &mut contest);
         if let Some((winner, ())) = contest.leader.as_mut().filter(|_| contest.rivals.is_empty()) {
             self.calls.spare_candidates = candidates;
-            return self.call_chosen(call, winner);
+if winner.candidate.origin == Origin::Concept || winner.candidate.routine().is_none() {
+self.spell_out_callee(call);
+}
+return self.call_chosen(call, winner);
         }
         self.scopes.roll_back(call.scope_mark);
         let error: Node<'a> = self.explain_failure(call, callee, &candidates, &contest);
         call.failed(error)
     }
 
-    fn hold_contest(&mut self, call: &Call<'a>, candidates: &mut [Candidate<'a>], contest: &mut Contest<'a>) {
-        for candidate in candidates.iter_mut() {
+    fn hold_contest(&mut self, call: &mut Call<'a>, candidates: &mut Vec<Candidate<'a>>, contest: &mut Contest<'a>) {
+        let mut viable: SmallVec<[Option<Sym>; 8]> = SmallVec::new();
+for candidate in candidates.iter() {
             if (call.has_named_args || !self.is_hopeless(candidate, &call.args))
                 && let Ok(found) = self.match_call(call, candidate)
             {
-                candidate.is_viable = true;
+                viable.push(candidate.sym);
                 contest.enter(self, found, ());
             }
         }
         if contest.is_decided() {
             return;
         }
-        for candidate in candidates.iter().filter(|candidate| !candidate.is_viable) {
+        
+if call.overloads.is_some() {
+// A converter may make up for a first argument that kept an overload off the shortlist.
+self.spell_out_callee(call);
+candidates.clear();
+self.collect_candidates(call, candidates);
+}
+for candidate in candidates.iter().filter(|candidate| !viable.contains(&candidate.sym)) {
             if let Some(found) = self.match_with_converters(call, candidate) {
                 contest.enter(self, found, ());
             }
@@ -84,7 +96,10 @@ impl<'a> Checker<'a> {
         candidate: &Candidate<'a>,
     ) -> Option<(Args<'a>, Fit<'a>)> {
         let params: &[Node<'a>] = candidate.params();
-        let mut args: Args<'a> =
+        if !params.iter().take(if call.has_named_args { params.len() } else { call.args.len() }).any(|param| self.may_convert_to(param.kid(3))) {
+return None;
+}
+let mut args: Args<'a> =
             if call.has_named_args { self.in_parameter_order(params, &call.args).ok()? } else { call.args.clone() };
         let (mut pending, mut is_changed): (Fit<'a>, bool) = (Fit::default(), false);
         let last: usize = params.iter().position(|param| is_varargs(*param)).unwrap_or(usize::MAX);

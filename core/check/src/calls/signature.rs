@@ -51,10 +51,9 @@ pub(super) enum Mismatch<'a> {
     },
 }
 
-/// Whether the outermost parts of two types already show that the one does not fit the other.
+/// Whether the outermost tags of two types, modifiers aside, already show that the one does not fit the other.
 #[inline]
-fn heads_differ(formal: Node<'_>, actual: Node<'_>) -> bool {
-    let (wanted, given): (Tag, Tag) = (formal.unmodified().tag(), actual.unmodified().tag());
+pub(super) fn heads_differ(wanted: Tag, given: Tag) -> bool {
     wanted != given
         && !given.is_modifier()
         && match wanted {
@@ -79,7 +78,7 @@ impl<'a> Checker<'a> {
     pub(super) fn is_hopeless(&mut self, candidate: &Candidate<'a>, args: &[Arg<'a>]) -> bool {
         let params: &[Node<'a>] = candidate.params();
         let first_differs: bool =
-            params.first().zip(args.first()).is_some_and(|(param, arg)| heads_differ(param.kid(3), arg.ty));
+            params.first().zip(args.first()).is_some_and(|(param, arg)| heads_differ(param.kid(3).unmodified().tag(), arg.ty.unmodified().tag()));
         (first_differs || counts_differ(params, args.len()))
             && !args.iter().any(|arg| arg.ty.is(Tag::Auto))
             && !self.typevars_of(candidate).iter().any(|typevar| typevar.is(Tag::StaticTypeVar))
@@ -156,7 +155,7 @@ fn match_argument<'a>(
         return Ok(());
     }
     // An expansion puts the type itself in place of the parameter, so a bare `typedesc` needs no instance.
-    let takes_any_type = || candidate.is_expanded() && formal.is(Tag::TypeDesc) && formal.kids().is_empty();
+    let takes_any_type = || candidate.is_expanded() && formal.is(Tag::TypeKind) && formal.kid(0).is(Tag::TypeDesc);
     if matcher.argument(index, formal, arg.value()) || (arg.ty.is(Tag::TypeDesc) && takes_any_type()) {
         return Ok(());
     }

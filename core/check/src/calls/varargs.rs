@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use aowlsem_ir::{Classify, Local, builtin};
+use aowlsem_ir::{Classify, Local, Syntax, builtin};
 use aowlsem_nif::{Arena, Name, Node, NodeList, Pos, Sym, SymParts, Tag};
 
 use super::CallForm;
@@ -33,25 +33,33 @@ impl<'a> Checker<'a> {
     /// The checked type of a parameter as it is declared. For `varargs[T]` that names the `openArray[T]` which the
     /// back end passes.
     pub fn param_type(&mut self, ty: Node<'a>) -> Node<'a> {
-        if !ty.is(Tag::Varargs) || ty.kids().is_empty() || ty.kids().iter().any(|part| part.is(Tag::StrLit)) {
-            return ty;
-        }
+        if !ty.is(Tag::Varargs) || ty.kids().is_empty() {
+return ty;
+}
+let written: &[Node<'a>] = match ty.last_kid().as_string() {
+// The name stays empty in a generic routine, for each instance to fill in.
+Some(Name::EMPTY_TEXT) if !self.mentions_typevar(ty.kid(0)) => &ty.kids()[..ty.kids().len() - 1],
+Some(_) => return ty,
+None => ty.kids(),
+};
         let pos: Pos = ty.pos();
         let application: Node<'a> = self.arena.tree(Tag::At, pos, &[Node::sym(Sym::OPEN_ARRAY, pos), ty.kid(0)]);
         let instance: Option<Sym> = self.annotation(application, TypePlace::Annotation).ty.as_sym();
         let text: Vec<u8> = instance.map(|sym| self.pools.sym_bytes(sym)).unwrap_or_default();
         let name: Node<'a> = Node::string(self.intern(text), pos);
-        self.arena.joined(Tag::Varargs, pos, ty.kids(), &[name])
+        self.arena.joined(Tag::Varargs, pos, written, &[name])
     }
 
     #[inline]
     pub(super) fn plan_packing(&mut self, found: &Match<'a>, args: &[Arg<'a>], pos: Pos) -> Option<Packing<'a>> {
         let taken: Range<usize> = found.varargs.clone().filter(|_| !found.candidate.is_expanded())?;
         let param: &Node<'a> = found.candidate.params().iter().find(|param| is_varargs(**param))?;
-        let element: Node<'a> = *Local::of(*param).ty.kids().first()?;
-        let first: Node<'a> = args.get(taken.start).map_or(Node::EMPTY, |arg| arg.node);
-        if first.is(Tag::HiddenCall)
-            && first.kid(0).as_sym().is_some_and(|sym| self.base_name(sym) == Name::TO_OPEN_ARRAY)
+        let mut element: Node<'a> = *Local::of(*param).ty.kids().first()?;
+        if !found.fit.bindings.is_empty() {
+            element = self.closed_type(element, &found.fit.bindings);
+        }
+        if let Some([only]) = args.get(taken.clone())
+            && self.is_packed(only, element)
         {
             return None;
         }
@@ -63,6 +71,14 @@ impl<'a> Checker<'a> {
         }
         let converter: Node<'a> = Node::sym(self.request_instance(from_array, &[indices, element], pos), pos);
         Some(Packing { args: taken, array_type: self.arena.tree(Tag::Array, pos, &[element, indices]), converter })
+    }
+
+    /// Whether `arg` is all the arguments for a `varargs[element]` rather than one of them.
+    fn is_packed(&mut self, arg: &Arg<'a>, element: Node<'a>) -> bool {
+        let converter: Option<Sym> = arg.node.kid(0).as_sym().filter(|_| arg.node.is(Tag::HiddenCall));
+        let packed: Option<Node<'a>> = self.element_behind_aliases(arg.ty.unmodified(), Sym::OPEN_ARRAY);
+        converter.is_some_and(|sym| self.base_name(sym) == Name::TO_OPEN_ARRAY)
+            || packed.is_some_and(|packed| !matches!(element.tag(), Tag::Typed | Tag::Untyped) && self.infer_exactly(element, packed).is_some())
     }
 
     /// `value` passed through `convert`, if `formal` is `varargs[T, convert]` and that gives a `T`.
