@@ -28,20 +28,20 @@ impl<'a> Checker<'a> {
     }
 
     fn plain_callee(&mut self, call: &mut Call<'a>, written: Node<'a>) {
-call.overloads = written.as_ident().and_then(|name| self.overload_set(name));
-call.callee = match call.overloads {
-Some(_) => Typed::unknown(written),
-None => self.expr(written, builtin::AUTO, Allow::CALLEE),
-};
-}
+        call.overloads = written.as_ident().and_then(|name| self.overload_set(name));
+        call.callee = match call.overloads {
+            Some(_) => Typed::unknown(written),
+            None => self.expr(written, builtin::AUTO, Allow::CALLEE),
+        };
+    }
 
-pub(super) fn spell_out_callee(&self, call: &mut Call<'a>) {
-if let Some((set, name)) = call.overloads.take().zip(call.name) {
-call.callee.node = self.choice(name, set.all, call.callee.node.pos());
-}
-}
+    pub(super) fn spell_out_callee(&self, call: &mut Call<'a>) {
+        if let Some((set, name)) = call.overloads.take().zip(call.name) {
+            call.callee.node = self.choice(name, set.all, call.callee.node.pos());
+        }
+    }
 
-fn subscripted_callee(&mut self, call: &mut Call<'a>, at: Node<'a>) {
+    fn subscripted_callee(&mut self, call: &mut Call<'a>, at: Node<'a>) {
         let (head, indices) = (self.expr(at.kid(0), builtin::AUTO, Allow::CALLEE), at.kids_from(1));
         let first: Node<'a> = members(&head.node).first().copied().unwrap_or(Node::EMPTY);
         let is_generic: bool = self.routine_decl(first).is_some_and(|routine| routine.is_generic());
@@ -84,7 +84,7 @@ fn subscripted_callee(&mut self, call: &mut Call<'a>, at: Node<'a>) {
             return None;
         }
         self.spell_out_callee(call);
-let magic: Node<'a> = members(&call.callee.node).iter().find_map(|&sym| self.decl_of(sym).magic())?;
+        let magic: Node<'a> = members(&call.callee.node).iter().find_map(|&sym| self.decl_of(sym).magic())?;
         let receiver: NodeList<'a> = call.args.iter().map(|arg| arg.node).collect();
         Some(self.arena.joined(magic.tag(), call.node.pos(), &receiver, call.node.kids_from(1)))
     }

@@ -25,7 +25,6 @@ pub(super) struct Candidate<'a> {
     /// The tag of the declaration of `sym`.
     pub kind: Tag,
     pub origin: Origin,
-    
 }
 
 impl<'a> Candidate<'a> {
@@ -90,11 +89,11 @@ impl<'a> Checker<'a> {
     pub(super) fn collect_candidates(&mut self, call: &Call<'a>, found: &mut Vec<Candidate<'a>>) {
         let callee: Node<'a> = call.callee.node;
         if let Some(set) = call.overloads {
-let first: Option<Node<'a>> = call.args.first().filter(|_| !call.has_named_args).map(|arg| arg.ty);
-let places = self.shortlist(set, first);
-found.extend(places.iter().filter_map(|&place| self.overload(set.all[place as usize])));
-} else if callee.is_choice() {
-found.extend(callee.kids().iter().filter_map(|member| self.overload(member.as_sym()?)));
+            let first: Option<Node<'a>> = call.args.first().filter(|_| !call.has_named_args).map(|arg| arg.ty);
+            let places = self.shortlist(set, first);
+            found.extend(places.iter().filter_map(|&place| self.overload(set.all[place as usize])));
+        } else if callee.is_choice() {
+            found.extend(callee.kids().iter().filter_map(|member| self.overload(member.as_sym()?)));
         } else if call.callee.ty.unmodified().is_routine_type() {
             let kind: Tag = callee.as_sym().map_or(Tag::Empty, |sym| self.kind_of(sym));
             found.push(Candidate::new(call.callee.ty.unmodified(), callee.as_sym(), kind, Origin::Callee));
@@ -105,14 +104,14 @@ found.extend(callee.kids().iter().filter_map(|member| self.overload(member.as_sy
     }
 
     /// One symbol of a choice, if it can be called.
-#[inline]
-fn overload(&mut self, sym: Sym) -> Option<Candidate<'a>> {
-let decl: Node<'a> = self.decl(sym);
-let ty: Node<'a> = if decl.is_local() { Local::of(decl).ty.unmodified() } else { decl };
-ty.is_routine_type().then(|| Candidate::new(ty, Some(sym), decl.tag(), Origin::Callee))
-}
+    #[inline]
+    fn overload(&mut self, sym: Sym) -> Option<Candidate<'a>> {
+        let decl: Node<'a> = self.decl(sym);
+        let ty: Node<'a> = if decl.is_local() { Local::of(decl).ty.unmodified() } else { decl };
+        ty.is_routine_type().then(|| Candidate::new(ty, Some(sym), decl.tag(), Origin::Callee))
+    }
 
-fn collect_from_argument_types(&mut self, call: &Call<'a>, name: Name, found: &mut Vec<Candidate<'a>>) {
+    fn collect_from_argument_types(&mut self, call: &Call<'a>, name: Name, found: &mut Vec<Candidate<'a>>) {
         let mut previous: Option<Sym> = None;
         for arg in &call.args {
             // What belongs to the types of the system module is in scope everywhere.
@@ -122,8 +121,8 @@ fn collect_from_argument_types(&mut self, call: &Call<'a>, name: Name, found: &m
             let home: Option<Name> = self.symbols().module(root).filter(|&home| home != Name::SYSTEM_MODULE);
             let is_constrained: bool = decl.is(Tag::TypeVar) && !Local::of(decl).ty.is_empty();
             // A set of overloads holds all that this module declares at its top level.
-let adds_routines: bool = home.is_some_and(|home| home != self.module || call.overloads.is_none());
-if previous == Some(root) || !(is_constrained || (decl.is(Tag::Type) && adds_routines)) {
+            let adds_routines: bool = home.is_some_and(|home| home != self.module || call.overloads.is_none());
+            if previous == Some(root) || !(is_constrained || (decl.is(Tag::Type) && adds_routines)) {
                 continue;
             }
             if previous.replace(root).is_none() {

@@ -35,12 +35,13 @@ impl<'a> Checker<'a> {
     }
 
     /// Whether any converter at all is known for a parameter of type `target`.
-pub(super) fn may_convert_to(&mut self, target: Node<'a>) -> bool {
-target.is(Tag::Varargs) || self.has(Features::LENIENT_CONVERTERS)
-|| self.nominal_root(target).is_some_and(|root| self.calls.converters.contains_key(&Some(root)))
-}
+    pub(super) fn may_convert_to(&mut self, target: Node<'a>) -> bool {
+        target.is(Tag::Varargs)
+            || self.has(Features::LENIENT_CONVERTERS)
+            || self.nominal_root(target).is_some_and(|root| self.calls.converters.contains_key(&Some(root)))
+    }
 
-/// The one best converter from `value` to `target`.
+    /// The one best converter from `value` to `target`.
     pub(super) fn find_converter(&mut self, value: Typed<'a>, target: Node<'a>) -> Option<Converted<'a>> {
         let named: Option<Option<Sym>> = self.nominal_root(target).map(Some);
         let unnamed: Option<Option<Sym>> = self.has(Features::LENIENT_CONVERTERS).then_some(None);

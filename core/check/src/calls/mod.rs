@@ -49,7 +49,7 @@ pub struct CallTables<'a> {
     /// The routines of one name that another module attaches to one of its types.
     attached: FxHashMap<(Sym, Name), &'a [Sym]>,
     overload_sets: FxHashMap<Name, &'a OverloadSet<'a>>,
-pub(crate) concepts: ConceptCache<'a>,
+    pub(crate) concepts: ConceptCache<'a>,
     /// Storage that one call after another uses.
     spare_candidates: Vec<Candidate<'a>>,
     listed: SymMarks,
@@ -57,7 +57,8 @@ pub(crate) concepts: ConceptCache<'a>,
 
 impl CallTables<'_> {
     pub(crate) fn forget_imported(&mut self) {
-        self.attached.clear();self.overload_sets.clear();
+        self.attached.clear();
+        self.overload_sets.clear();
         self.concepts.forget_operations();
     }
 }
@@ -68,8 +69,8 @@ struct Call<'a> {
     node: Node<'a>,
     form: CallForm,
     callee: Typed<'a>,
-/// What the callee means while it is still a bare name. Most calls never need it spelled out as a choice.
-overloads: Option<&'a OverloadSet<'a>>,
+    /// What the callee means while it is still a bare name. Most calls never need it spelled out as a choice.
+    overloads: Option<&'a OverloadSet<'a>>,
     /// The name under which routines that are attached to the types of the arguments take part.
     name: Option<Name>,
     generic_args: Option<&'a [Node<'a>]>,
@@ -103,7 +104,8 @@ impl<'a> Checker<'a> {
             node,
             form,
             callee: Typed::unknown(node.kid(0)),
-            overloads: None, name: None,
+            overloads: None,
+            name: None,
             generic_args: None,
             args: Args::new(),
             has_named_args: false,
@@ -124,7 +126,7 @@ impl<'a> Checker<'a> {
             // Inside a template nothing can be resolved until the parameter has its argument.
             self.scopes.roll_back(call.scope_mark);
             self.spell_out_callee(&mut call);
-let open: Node<'a> = call.rebuilt(self, call.callee.node);
+            let open: Node<'a> = call.rebuilt(self, call.callee.node);
             return self.coerce(Typed::new(open, builtin::UNTYPED), expected);
         }
         self.resolve(&mut call)

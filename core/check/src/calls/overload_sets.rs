@@ -54,7 +54,8 @@ impl<'a> Checker<'a> {
 
     fn sort_overloads(&mut self, name: Name, version: Version) -> &'a OverloadSet<'a> {
         let all: Found = self.lookup(name, Search::Overloads);
-        let (mut by_type, mut by_tag): (Vec<(Sym, u32)>, Vec<(Tag, u32)>) = (Vec::new(), Vec::new());
+        let mut by_type: Vec<(Sym, u32)> = Vec::new();
+        let mut by_tag: Vec<(Tag, u32)> = Vec::new();
         for (place, &sym) in (0..).zip(&all) {
             let decl: Node<'a> = self.decl(sym);
             let formal: Node<'a> = if decl.is_routine() { Routine::of(decl).params.kid(0).kid(3) } else { Node::EMPTY };
@@ -69,7 +70,8 @@ impl<'a> Checker<'a> {
         by_type.sort_unstable();
         let bump = self.arena.bump();
         let (by_type, by_tag) = (bump.alloc_slice_copy(&by_type), bump.alloc_slice_copy(&by_tag));
-        let set: &'a OverloadSet<'a> = bump.alloc(OverloadSet { version, all: bump.alloc_slice_copy(&all), by_type, by_tag });
+        let set: &'a OverloadSet<'a> =
+            bump.alloc(OverloadSet { version, all: bump.alloc_slice_copy(&all), by_type, by_tag });
         self.calls.overload_sets.insert(name, set);
         set
     }

@@ -32,10 +32,10 @@ impl<'a> Checker<'a> {
         self.hold_contest(call, &mut candidates, &mut contest);
         if let Some((winner, ())) = contest.leader.as_mut().filter(|_| contest.rivals.is_empty()) {
             self.calls.spare_candidates = candidates;
-if winner.candidate.origin == Origin::Concept || winner.candidate.routine().is_none() {
-self.spell_out_callee(call);
-}
-return self.call_chosen(call, winner);
+            if winner.candidate.origin == Origin::Concept || winner.candidate.routine().is_none() {
+                self.spell_out_callee(call);
+            }
+            return self.call_chosen(call, winner);
         }
         self.scopes.roll_back(call.scope_mark);
         let error: Node<'a> = self.explain_failure(call, callee, &candidates, &contest);
@@ -44,7 +44,7 @@ return self.call_chosen(call, winner);
 
     fn hold_contest(&mut self, call: &mut Call<'a>, candidates: &mut Vec<Candidate<'a>>, contest: &mut Contest<'a>) {
         let mut viable: SmallVec<[Option<Sym>; 8]> = SmallVec::new();
-for candidate in candidates.iter() {
+        for candidate in candidates.iter() {
             if (call.has_named_args || !self.is_hopeless(candidate, &call.args))
                 && let Ok(found) = self.match_call(call, candidate)
             {
@@ -55,14 +55,14 @@ for candidate in candidates.iter() {
         if contest.is_decided() {
             return;
         }
-        
-if call.overloads.is_some() {
-// A converter may make up for a first argument that kept an overload off the shortlist.
-self.spell_out_callee(call);
-candidates.clear();
-self.collect_candidates(call, candidates);
-}
-for candidate in candidates.iter().filter(|candidate| !viable.contains(&candidate.sym)) {
+
+        if call.overloads.is_some() {
+            // A converter may make up for a first argument that kept an overload off the shortlist.
+            self.spell_out_callee(call);
+            candidates.clear();
+            self.collect_candidates(call, candidates);
+        }
+        for candidate in candidates.iter().filter(|candidate| !viable.contains(&candidate.sym)) {
             if let Some(found) = self.match_with_converters(call, candidate) {
                 contest.enter(self, found, ());
             }
@@ -96,10 +96,14 @@ for candidate in candidates.iter().filter(|candidate| !viable.contains(&candidat
         candidate: &Candidate<'a>,
     ) -> Option<(Args<'a>, Fit<'a>)> {
         let params: &[Node<'a>] = candidate.params();
-        if !params.iter().take(if call.has_named_args { params.len() } else { call.args.len() }).any(|param| self.may_convert_to(param.kid(3))) {
-return None;
-}
-let mut args: Args<'a> =
+        if !params
+            .iter()
+            .take(if call.has_named_args { params.len() } else { call.args.len() })
+            .any(|param| self.may_convert_to(param.kid(3)))
+        {
+            return None;
+        }
+        let mut args: Args<'a> =
             if call.has_named_args { self.in_parameter_order(params, &call.args).ok()? } else { call.args.clone() };
         let (mut pending, mut is_changed): (Fit<'a>, bool) = (Fit::default(), false);
         let last: usize = params.iter().position(|param| is_varargs(*param)).unwrap_or(usize::MAX);

@@ -77,8 +77,10 @@ impl<'a> Checker<'a> {
     #[inline]
     pub(super) fn is_hopeless(&mut self, candidate: &Candidate<'a>, args: &[Arg<'a>]) -> bool {
         let params: &[Node<'a>] = candidate.params();
-        let first_differs: bool =
-            params.first().zip(args.first()).is_some_and(|(param, arg)| heads_differ(param.kid(3).unmodified().tag(), arg.ty.unmodified().tag()));
+        let first_differs: bool = params
+            .first()
+            .zip(args.first())
+            .is_some_and(|(param, arg)| heads_differ(param.kid(3).unmodified().tag(), arg.ty.unmodified().tag()));
         (first_differs || counts_differ(params, args.len()))
             && !args.iter().any(|arg| arg.ty.is(Tag::Auto))
             && !self.typevars_of(candidate).iter().any(|typevar| typevar.is(Tag::StaticTypeVar))

@@ -34,14 +34,14 @@ impl<'a> Checker<'a> {
     /// back end passes.
     pub fn param_type(&mut self, ty: Node<'a>) -> Node<'a> {
         if !ty.is(Tag::Varargs) || ty.kids().is_empty() {
-return ty;
-}
-let written: &[Node<'a>] = match ty.last_kid().as_string() {
-// The name stays empty in a generic routine, for each instance to fill in.
-Some(Name::EMPTY_TEXT) if !self.mentions_typevar(ty.kid(0)) => &ty.kids()[..ty.kids().len() - 1],
-Some(_) => return ty,
-None => ty.kids(),
-};
+            return ty;
+        }
+        let written: &[Node<'a>] = match ty.last_kid().as_string() {
+            // The name stays empty in a generic routine, for each instance to fill in.
+            Some(Name::EMPTY_TEXT) if !self.mentions_typevar(ty.kid(0)) => &ty.kids()[..ty.kids().len() - 1],
+            Some(_) => return ty,
+            None => ty.kids(),
+        };
         let pos: Pos = ty.pos();
         let application: Node<'a> = self.arena.tree(Tag::At, pos, &[Node::sym(Sym::OPEN_ARRAY, pos), ty.kid(0)]);
         let instance: Option<Sym> = self.annotation(application, TypePlace::Annotation).ty.as_sym();
@@ -78,7 +78,9 @@ None => ty.kids(),
         let converter: Option<Sym> = arg.node.kid(0).as_sym().filter(|_| arg.node.is(Tag::HiddenCall));
         let packed: Option<Node<'a>> = self.element_behind_aliases(arg.ty.unmodified(), Sym::OPEN_ARRAY);
         converter.is_some_and(|sym| self.base_name(sym) == Name::TO_OPEN_ARRAY)
-            || packed.is_some_and(|packed| !matches!(element.tag(), Tag::Typed | Tag::Untyped) && self.infer_exactly(element, packed).is_some())
+            || packed.is_some_and(|packed| {
+                !matches!(element.tag(), Tag::Typed | Tag::Untyped) && self.infer_exactly(element, packed).is_some()
+            })
     }
 
     /// `value` passed through `convert`, if `formal` is `varargs[T, convert]` and that gives a `T`.

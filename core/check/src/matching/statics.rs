@@ -119,9 +119,10 @@ impl<'a> Matcher<'_, 'a> {
         match self.checker.decl_of(name).tag() {
             Tag::StaticTypeVar => Some(name),
             Tag::EnumField if self.checker.is_discrete(ty) => Some(name),
-            Tag::Const => {
-                let value: Node<'a> = self.checker.const_value(name, ty).node;
-                (!value.has_error()).then(|| self.checker.settled(value))
+            Tag::Const | Tag::EnumField => {
+                let folded: Node<'a> = self.checker.fold_quietly(name)?;
+                let value: Node<'a> = self.checker.spelled_as(folded, ty).ok()?;
+                Some(self.checker.settled(value))
             }
             _ => None,
         }
