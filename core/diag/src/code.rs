@@ -1,10 +1,24 @@
 //! The stable codes. A number is never reused for another meaning.
 
 use std::fmt;
+use std::str::FromStr;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
-#[repr(u16)]
-pub enum Code {
+macro_rules! codes {
+    ($($name:ident = $number:literal,)*) => {
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+        #[repr(u16)]
+        pub enum Code {
+            $($name = $number,)*
+        }
+
+        impl Code {
+            pub const ALL: &[Code] = &[$(Code::$name,)*];
+        }
+    };
+}
+
+// Each needs a section in docs/diagnostics.md.
+codes! {
     UnreadableFile = 1,
     MalformedInput = 2,
     MalformedTree = 3,
@@ -105,5 +119,16 @@ pub enum Code {
 impl fmt::Display for Code {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "E{:04}", *self as u16)
+    }
+}
+
+/// Accepts `E0300`, and the same without the letter or the leading zeros.
+impl FromStr for Code {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let number: Option<u16> = text.strip_prefix(['E', 'e']).unwrap_or(text).parse().ok();
+        let code: Option<&Code> = Code::ALL.iter().find(|&&code| Some(code as u16) == number);
+        code.copied().ok_or_else(|| format!("`{text}` is not the code of a diagnostic; `aowlsem explain` lists them"))
     }
 }

@@ -2,11 +2,13 @@
 
 mod code;
 mod diagnostic;
+mod filter;
 mod render;
 mod source;
 mod token;
 
 pub use code::Code;
 pub use diagnostic::{Diagnostic, Label, Location, Severity};
+pub use filter::WarningFilter;
 pub use render::{Format, render};
 pub use source::Sources;
