@@ -38,6 +38,8 @@ impl<'t> Arguments<'t> {
 
     /// `options` changed by the flags that have not been taken, all of which it must know.
     pub fn apply_to(&self, mut options: Options) -> Fallible<Options> {
+        // Nimony's driver passes on no option that it does not know.
+        options.switch_off_warnings(&std::env::var("AOWLSEM_WARNINGS_OFF").unwrap_or_default())?;
         self.flags.iter().try_for_each(|flag| options.set(flag)).map(|()| options)
     }
 

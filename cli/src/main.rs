@@ -1,6 +1,7 @@
 //! The `aowlsem` executable. Each command has a file with a `run` function.
 
 mod arguments;
+mod explain_code;
 mod module;
 mod report;
 
@@ -32,6 +33,7 @@ fn dispatch(mut arguments: Arguments<'_>, reporter: &Reporter) -> Fallible<ExitC
         return report::print(concat!("aowlsem ", env!("CARGO_PKG_VERSION"), "\n").as_bytes());
     }
     match arguments.command.to_ascii_lowercase().as_str() {
+        "explain" => explain_code::run(arguments),
         "m" => module::run(arguments, reporter),
         "" => Err(bad_option("no command is given; `--help` lists them")),
         _ => Err(bad_option(format!("unknown command `{}`; `--help` lists the commands", arguments.command))),

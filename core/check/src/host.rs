@@ -19,6 +19,9 @@ pub trait Host {
     /// The source of `std/system`.
     fn system(&self) -> Option<SourceFile>;
 
+    /// Whether the source file at `path` belongs to the standard library, which draws no warnings.
+    fn is_library(&self, path: &str) -> bool;
+
     /// The parsed NIF of an included file, made afresh if it is stale.
     fn parsed_include(&self, file: &SourceFile) -> Result<Vec<u8>, Box<Diagnostic>>;
 

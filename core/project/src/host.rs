@@ -41,6 +41,12 @@ impl Host for FileHost<'_> {
         self.workspace.system()
     }
 
+    fn is_library(&self, path: &str) -> bool {
+        let search = &self.workspace.search;
+        let path: String = search.absolute(path);
+        search.installation.as_ref().is_some_and(|home| std::path::Path::new(&path).starts_with(home.library_dir()))
+    }
+
     fn parsed_include(&self, file: &SourceFile) -> Fallible<Vec<u8>> {
         self.consulted.borrow_mut().includes.push(file.clone());
         if let Some(text) = self.workspace.supplied.get(&file.absolute_path) {

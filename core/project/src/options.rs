@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 
 use aowlsem_check::CheckOptions;
+use aowlsem_diag::WarningFilter;
 use aowlsem_ir::{AppKind, Target};
 
 use crate::fault::{Fallible, bad_option};
@@ -28,6 +29,7 @@ pub struct Options {
     pub threads: Option<NonZeroUsize>,
     /// Checks modules even if they are up to date.
     pub force: bool,
+    pub warnings: WarningFilter,
 }
 
 /// An argument of the form `--key`, `--key:value` or `--key=value`, with one dash or two.
@@ -107,10 +109,28 @@ impl Options {
             "imp" => self.import_files.push(owned()?),
             "threads" => self.threads = Some(flag.value.parse().or_else(|_| flag.invalid("a number above zero"))?),
             "forcebuild" | "f" | "ff" => self.force = true,
+            "warnings" => self.warnings.switch_all(flag.choice(&[("on", true), ("off", false)])?),
+            "warning" => match flag.value.split_once(':') {
+                Some((code, state @ ("on" | "off"))) => {
+                    self.warnings.switch(code.parse().map_err(bad_option)?, state == "on");
+                }
+                _ => return flag.invalid("a code and `on` or `off`, as in `E0213:off`"),
+            },
             // The driver passes these on, though only its later stages act on them.
             "opt" => flag.choice(&[("none", ()), ("size", ()), ("speed", ())])?,
             "flags" | "linker" | "novalidate" | "out" | "o" | "outdir" | "verbose" => {}
             _ => return Err(bad_option(format!("unknown option `{}`", flag.spelling))),
+        }
+        Ok(())
+    }
+
+    /// Switches off the warnings in a list such as `E0213,E0218`, or `all`.
+    pub fn switch_off_warnings(&mut self, list: &str) -> Fallible<()> {
+        for word in list.split([',', ' ']).filter(|word| !word.is_empty()) {
+            match word {
+                "all" => self.warnings.switch_all(false),
+                code => self.warnings.switch(code.parse().map_err(bad_option)?, false),
+            }
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use aowlsem_check::{CheckOptions, CheckedModule, ParsedModule, check_group};
+use aowlsem_check::{CheckOptions, CheckedModule, Host, ParsedModule, check_group};
 use aowlsem_diag::{Code, Diagnostic};
 use aowlsem_ir::{LoadError, Program};
 use aowlsem_nif::{Arena, Name, Node, Pools, Reader, Tag, write_module};
@@ -125,7 +125,11 @@ impl Worker {
                 dependencies: write_module(pools, module.dependencies, module.suffix, 0).into(),
             });
             checked.is_importable &= !module.tree.has_error() || surface::is_sound(module.tree);
-            checked.diagnostics.extend(module.diagnostics);
+            let is_shown = |diagnostic: &Diagnostic| {
+                host.workspace.options.warnings.shows(diagnostic)
+                    && (diagnostic.is_error() || !host.is_library(&diagnostic.place.file))
+            };
+            checked.diagnostics.extend(module.diagnostics.into_iter().filter(is_shown));
         }
         Ok(checked)
     }
