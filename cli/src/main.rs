@@ -3,6 +3,7 @@
 mod arguments;
 mod explain_code;
 mod module;
+mod opt;
 mod report;
 
 use std::process::ExitCode;
@@ -35,6 +36,7 @@ fn dispatch(mut arguments: Arguments<'_>, reporter: &Reporter) -> Fallible<ExitC
     match arguments.command.to_ascii_lowercase().as_str() {
         "explain" => explain_code::run(arguments),
         "m" => module::run(arguments, reporter),
+        "opt" => opt::run(arguments),
         "" => Err(bad_option("no command is given; `--help` lists them")),
         _ => Err(bad_option(format!("unknown command `{}`; `--help` lists the commands", arguments.command))),
     }
