@@ -56,7 +56,7 @@ impl<'a> Flow<'_, 'a> {
                 let last: Node<'a> = self.leading_statements(node);
                 self.split(last, position)
             }
-            Tag::And | Tag::Or => super::control::with_stack(|| self.split_both(node, position)),
+            Tag::And | Tag::Or => self.split_both(node, position),
             _ => self.split_test(node, position),
         }
     }

@@ -21,12 +21,6 @@ pub fn is_branching(node: Node<'_>) -> bool {
     matches!(node.tag(), Tag::If | Tag::Case | Tag::Try | Tag::Block)
 }
 
-/// Runs `work` with room for a few more levels of the walk.
-#[inline]
-pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(128 << 10, 2 << 20, work)
-}
-
 impl<'a> Flow<'_, 'a> {
     /// A node for which `is_branching` holds. The value of each branch, if it has one, goes to `target`.
     pub(super) fn branching(&mut self, node: Node<'a>, target: Target<'a>) {

@@ -7,7 +7,7 @@ use aowlsem_ir::{Classify, Local, Signature, Syntax, tuple_member_type};
 use aowlsem_nif::{Node, Tag};
 
 use super::Flow;
-use super::control::{is_branching, with_stack};
+use super::control::is_branching;
 use super::nils::nil_mark;
 use super::state::Reach;
 use super::variables::named_variable;
@@ -118,7 +118,7 @@ impl<'a> Flow<'_, 'a> {
         use Tag::*;
         match node.tag() {
             _ if node.has_error() => self.broken_statement(node),
-            Call | Cmd | CallStrLit | Infix | Prefix | HiddenCall | ProcCall | Delay => with_stack(|| self.call(node)),
+            Call | Cmd | CallStrLit | Infix | Prefix | HiddenCall | ProcCall | Delay => self.call(node),
             Dot | HiddenDeref | HiddenAddr | Addr | TupleAt | InstanceOf => self.expression(node.kid(0)),
             DerefDot | Deref => {
                 self.expression(node.kid(0));
@@ -129,7 +129,7 @@ impl<'a> Flow<'_, 'a> {
             | LtSet | InSet | Card => node.kids_from(1).iter().for_each(|&operand| self.expression(operand)),
             Conv | HiddenConv => self.operand(node.kid(1), Target { ty: node.kid(0), role: Role::Converted }),
             And | Or => self.logical_value(node),
-            ObjectConstr | NewObj | ArrayConstr | TupleConstr => with_stack(|| self.constructor(node)),
+            ObjectConstr | NewObj | ArrayConstr | TupleConstr => self.constructor(node),
             Expr | If | Case | Try | Block | Stmts => self.operand(node, Target::NONE),
             Nil | Suffixed | True | False | Sizeof | Alignof | Offsetof | Typeof | NewRef | ProcType | IterType => {}
             Return | Raise | Break | Continue | Assign | Discard | Yield | While | For | Scope | PragmaExpr => {

@@ -146,3 +146,47 @@ impl Facts {
         distances.get(&goal.greater).is_some_and(|&distance| distance <= goal.offset)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use aowlsem_nif::Sym;
+
+    use super::super::places::Places;
+    use super::*;
+
+    fn facts(bounds: &[Bound]) -> Facts {
+        let mut facts = Facts::default();
+        bounds.iter().for_each(|&bound| facts.add(Fact { bound, lifetime: Lifetime::UntilAssigned }));
+        facts
+    }
+
+    fn variables() -> [PlaceId; 2] {
+        let mut places = Places::default();
+        [1, 2].map(|index| places.of_variable(Sym::from_index(index)))
+    }
+
+    #[test]
+    fn bounds_chain() {
+        let [x, y] = variables();
+        let known = facts(&[Bound { lesser: x, greater: y, offset: -1 }, Bound::at_most(y, 10)]);
+        assert!(known.imply(Bound::at_most(x, 9)));
+        assert!(!known.imply(Bound::at_most(x, 8)));
+        assert!(!known.imply(Bound::at_least(x, 0)));
+    }
+
+    #[test]
+    fn a_join_keeps_the_weaker_of_what_both_know() {
+        let [x, y] = variables();
+        let mut known = facts(&[Bound::at_most(x, 3), Bound::not_nil(y)]);
+        known.join(&facts(&[Bound::at_most(x, 7)]));
+        assert!(known.imply(Bound::at_most(x, 7)));
+        assert!(!known.imply(Bound::at_most(x, 6)));
+        assert!(!known.imply(Bound::not_nil(y)));
+    }
+
+    #[test]
+    fn a_search_ends_on_a_contradiction() {
+        let [x, y] = variables();
+        assert!(!facts(&[Bound::at_most(x, 0), Bound::at_least(x, 1)]).imply(Bound::not_nil(y)));
+    }
+}

@@ -109,13 +109,19 @@ impl<'a> Flow<'_, 'a> {
         });
     }
 
+    /// A lifetime hook has to clear fields of any type.
+    fn is_in_hook(&self) -> bool {
+        self.frame.decl.declared_sym().is_some_and(|sym| self.program.show_sym(sym).starts_with('='))
+    }
+
     /// nimsem overlooks a `nil` that is returned or put in a field, and Nimony's own code does both with raw pointers.
     fn forbid_nil(&mut self, nil: Node<'a>, target: Target<'a>) {
         let is_overlooked: bool = matches!(target.role, Role::Returned | Role::Part);
         let positions = self.program.positions();
         // `default(T)` is also a nil, but one that the library wrote.
         let is_written_here: bool = positions.file(nil.pos()) == positions.file(self.frame.decl.pos().or(nil.pos()));
-        if is_overlooked && !is_written_here {
+        let is_fair_use: bool = target.role == Role::Part && (!target.ty.is(Tag::Ref) || self.is_in_hook());
+        if is_overlooked && !is_written_here || is_fair_use {
             return;
         }
         let is_error: bool = !is_overlooked || target.role == Role::Returned && target.ty.is(Tag::Ref);

@@ -4,7 +4,7 @@ use aowlsem_ir::{Classify, Local, Syntax};
 use aowlsem_nif::{Node, Sym, Tag};
 
 use super::Flow;
-use super::control::{is_branching, with_stack};
+use super::control::is_branching;
 use super::expressions::{Role, Target};
 use super::state::Reach;
 use super::variables::named_variable;
@@ -15,14 +15,12 @@ impl<'a> Flow<'_, 'a> {
         let is_list: bool = matches!(body.tag(), Tag::Stmts | Tag::Scope);
         let Some((&last, leading)) = if is_list { body.kids() } else { body.spliced() }.split_last() else { return };
         let first_variable: u32 = self.variables.next_rank();
-        with_stack(|| {
-            leading.iter().for_each(|&statement| self.statement(statement));
-            if target.role == Role::None {
-                self.statement(last);
-            } else {
-                self.value(last, target);
-            }
-        });
+        leading.iter().for_each(|&statement| self.statement(statement));
+        if target.role == Role::None {
+            self.statement(last);
+        } else {
+            self.value(last, target);
+        }
         // A broken last statement may have been meant to leave.
         if last.has_error() && !last.is_routine() && !is_branching(last) && !last.is(Tag::Stmts) {
             self.state.reach = Reach::Never;
