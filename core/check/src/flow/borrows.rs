@@ -118,7 +118,7 @@ impl<'a> Flow<'_, 'a> {
     fn carried_path(&mut self, value: Node<'a>) -> Option<Path> {
         let value: Node<'a> = last_value(value);
         let path: Path = match named_variable(value) {
-            Some(sym) => self.frame.borrows.iter().find(|borrow| borrow.holder == sym)?.path.clone(),
+            Some(sym) => self.borrow_held_by(sym)?.path.clone(),
             None => self.viewed_path(value.peel(Tag::HiddenDeref))?,
         };
         (matches!(value.tag(), Tag::ObjectConstr | Tag::TupleConstr) || self.is_reference(value)).then_some(path)
@@ -130,9 +130,15 @@ impl<'a> Flow<'_, 'a> {
     }
 
     fn start_borrow(&mut self, holder: Sym, path: Path, pos: Pos) {
-        if path.root().is_some() {
+        if let Some(owner) = path.root() {
+            self.frame.borrow_parties.extend([holder, owner]);
             self.frame.borrows.push(Borrow { holder, path, pos });
         }
+    }
+
+    fn borrow_held_by(&mut self, holder: Sym) -> Option<&mut Borrow> {
+        self.frame.borrow_parties.get(&holder)?;
+        self.frame.borrows.iter_mut().rfind(|borrow| borrow.holder == holder && borrow.path.root().is_some())
     }
 
     #[inline]
@@ -162,8 +168,12 @@ impl<'a> Flow<'_, 'a> {
         if path.names.first().is_some_and(|&root| self.outlives_routine(root)) {
             self.forbid_escape(value);
         } else if let Some(holder) = named_variable(destination) {
-            if self.frame.borrows.iter().any(|borrow| borrow.holder == holder) && self.is_reference(value) {
-                self.frame.borrows.retain(|borrow| borrow.holder != holder);
+            if self.borrow_held_by(holder).is_some()
+                && self.is_reference(value)
+                && let Some(replaced) = self.borrow_held_by(holder)
+            {
+                // It stays in the list, which open scopes have counted.
+                replaced.path.names.clear();
             }
             if let Some(path) = carried {
                 self.start_borrow(holder, path, value.pos());
@@ -218,7 +228,10 @@ impl<'a> Flow<'_, 'a> {
     }
 
     fn forbid_change(&mut self, path: &Path, changed: Node<'a>, pos: Pos) {
-        let conflict = self.frame.borrows.iter().find(|borrow| path.root().is_some() && borrow.path.overlaps(path));
+        if !path.root().is_some_and(|root| self.frame.borrow_parties.contains(&root)) {
+            return;
+        }
+        let conflict: Option<&Borrow> = self.frame.borrows.iter().find(|borrow| borrow.path.overlaps(path));
         let Some(&Borrow { holder, pos: borrow_pos, .. }) = conflict else { return };
         let (subject, holder): (String, String) = (self.subject(changed), self.program.show_sym(holder));
         let problem = Problem::error(Code::Borrow, pos, format!("cannot change {subject} while `{holder}` borrows it"));
@@ -244,12 +257,12 @@ impl<'a> Flow<'_, 'a> {
         self.locals.get(sym).is_some_and(|decl| matches!(decl.tag(), Tag::Var | Tag::Let | Tag::Cursor))
     }
 
-    /// Closes the scope of the variables from `first_rank` on.
-    pub(super) fn end_borrows(&mut self, first_rank: u32) {
+    /// Closes the scope of the variables from `first_rank` on, in which the borrows from `first_borrow` on began.
+    pub(super) fn end_borrows(&mut self, first_rank: u32, first_borrow: usize) {
         if first_rank == self.variables.next_rank() {
             return;
         }
-        let mut borrows: Vec<Borrow> = std::mem::take(&mut self.frame.borrows);
+        let mut borrows: Vec<Borrow> = self.frame.borrows.split_off(first_borrow);
         borrows.retain(|borrow| {
             let is_ending = |sym: Sym| self.variables.rank(sym) >= first_rank;
             let (holder_ends, ended_owner) = (is_ending(borrow.holder), borrow.path.root().filter(|&it| is_ending(it)));
@@ -259,7 +272,7 @@ impl<'a> Flow<'_, 'a> {
             }
             !holder_ends && ended_owner.is_none()
         });
-        self.frame.borrows = borrows;
+        self.frame.borrows.append(&mut borrows);
     }
 
     #[cold]

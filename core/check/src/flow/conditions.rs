@@ -26,6 +26,13 @@ fn is_simple(operand: Node<'_>) -> bool {
     !operand.is_tree() || operand.is(Tag::Nil) || operand.is_call() || super::control::is_branching(operand)
 }
 
+/// Whether this half of the equality `test` holds whatever its operands are: pointers and the like are never below 0.
+pub fn is_given(test: Node<'_>, half: Bound) -> bool {
+    let has_no_negatives: bool = test.kids_from(1).iter().any(|side| plain(*side).is(Tag::Nil))
+        || matches!(test.kid(0).tag(), Tag::UInt | Tag::Char);
+    has_no_negatives && half.lesser == PlaceId::ZERO && half.offset == 0
+}
+
 impl<'a> Flow<'_, 'a> {
     /// Leaves the state in which `condition` is true, and returns that in which it is false.
     pub(super) fn condition(&mut self, condition: Node<'a>) -> State {
@@ -119,8 +126,10 @@ impl<'a> Flow<'_, 'a> {
             }
             Tag::Eq if truth => {
                 let Some(bound) = self.comparison(test) else { return };
-                self.learn(bound, lifetime);
-                self.learn(bound.reversed(), lifetime);
+                let is_number: bool = matches!(test.kid(0).tag(), Tag::UInt | Tag::Char);
+                for half in [bound, bound.reversed()].into_iter().filter(|half| !is_given(test, *half) || is_number) {
+                    self.learn(half, lifetime);
+                }
             }
             Tag::Eq => self.learn_from_inequality(test, lifetime),
             Tag::InstanceOf if !truth => {}
@@ -135,11 +144,8 @@ impl<'a> Flow<'_, 'a> {
     /// `a != b` says something only where one is already known not to exceed the other.
     fn learn_from_inequality(&mut self, test: Node<'a>, lifetime: Lifetime) {
         let Some(bound) = self.comparison(test) else { return };
-        let has_no_negatives: bool = test.kids_from(1).iter().any(|side| plain(*side).is(Tag::Nil))
-            || matches!(test.kid(0).tag(), Tag::UInt | Tag::Char);
         for half in [bound, bound.reversed()] {
-            let is_floor: bool = has_no_negatives && half.lesser == PlaceId::ZERO && half.offset == 0;
-            if is_floor || self.state.facts.imply(half) {
+            if is_given(test, half) || self.state.facts.imply(half) {
                 self.learn(half.strict(), lifetime);
             }
         }

@@ -24,7 +24,8 @@ pub enum Step {
 struct Place {
     owner: PlaceId,
     step: Step,
-    is_asked_about: bool,
+    /// The number of the last statement with a proof about it.
+    last_question: u32,
 }
 
 #[derive(Default)]
@@ -48,7 +49,7 @@ pub fn plain(mut node: Node<'_>) -> Node<'_> {
 impl Places {
     fn intern(&mut self, owner: PlaceId, step: Step) -> PlaceId {
         *self.ids.entry((owner, step)).or_insert_with(|| {
-            self.places.push(Place { owner, step, is_asked_about: false });
+            self.places.push(Place { owner, step, last_question: 0 });
             PlaceId(self.places.len() as u32)
         })
     }
@@ -88,13 +89,13 @@ impl Places {
         self.get(place).is_some_and(|place| place.owner != PlaceId::ZERO)
     }
 
-    pub fn mark_asked_about(&mut self, place: PlaceId) {
+    pub fn note_question(&mut self, place: PlaceId, statement: u32) {
         if let Some(index) = (place.0 as usize).checked_sub(1) {
-            self.places[index].is_asked_about = true;
+            self.places[index].last_question = self.places[index].last_question.max(statement);
         }
     }
 
-    pub fn is_asked_about(&self, place: PlaceId) -> bool {
-        self.get(place).is_some_and(|place| place.is_asked_about)
+    pub fn last_question(&self, place: PlaceId) -> u32 {
+        self.get(place).map_or(0, |place| place.last_question)
     }
 }

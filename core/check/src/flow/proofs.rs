@@ -5,12 +5,13 @@ use aowlsem_ir::{Classify, Local, Syntax};
 use aowlsem_nif::{Node, Sym, Tag};
 
 use super::Flow;
+use super::conditions::is_given;
 use super::facts::{Bound, Fact, Lifetime};
 use super::places::{PlaceId, plain};
 use crate::errors::Problem;
 
-/// Past this many facts, only those about places that a proof asks about are added, to keep branches cheap.
-const MAX_IDLE_FACTS: usize = 256;
+/// At this many facts, only those about places that a later proof asks about are kept, since each branch copies them.
+const MAX_FACTS: usize = 256;
 
 /// `place + offset`.
 #[derive(Clone, Copy)]
@@ -28,10 +29,12 @@ impl Term {
 impl<'a> Flow<'_, 'a> {
     pub(super) fn learn(&mut self, bound: Bound, lifetime: Lifetime) {
         let sides: [PlaceId; 2] = [bound.lesser, bound.greater];
-        if self.state.facts.len() < MAX_IDLE_FACTS || sides.iter().any(|&side| self.places.is_asked_about(side)) {
-            let has_part: bool = sides.iter().any(|&side| self.places.is_part(side));
-            self.state.facts.add(Fact { bound, lifetime: if has_part { Lifetime::WhileUntouched } else { lifetime } });
+        if self.state.facts.len() >= MAX_FACTS {
+            let is_awaited = |place: PlaceId| self.places.last_question(place) >= self.frame.statement_count;
+            self.state.facts.retain(|fact| is_awaited(fact.bound.lesser) || is_awaited(fact.bound.greater));
         }
+        let has_part: bool = sides.iter().any(|&side| self.places.is_part(side));
+        self.state.facts.add(Fact { bound, lifetime: if has_part { Lifetime::WhileUntouched } else { lifetime } });
     }
 
     /// Whether `goal` is known not to follow. The first walk only notes that a second one must answer.
@@ -40,8 +43,8 @@ impl<'a> Flow<'_, 'a> {
             return !self.state.facts.imply(goal);
         }
         self.frame.needs_facts = true;
-        self.places.mark_asked_about(goal.lesser);
-        self.places.mark_asked_about(goal.greater);
+        self.places.note_question(goal.lesser, self.frame.statement_count);
+        self.places.note_question(goal.greater, self.frame.statement_count);
         false
     }
 
@@ -181,7 +184,9 @@ impl<'a> Flow<'_, 'a> {
                 let Some(bound) = self.comparison(condition) else { return false };
                 let mut holds = |goal: Bound| !self.fails_to_prove(goal);
                 match (tag == Tag::Eq, truth) {
-                    (true, true) => holds(bound) && holds(bound.reversed()),
+                    (true, true) => {
+                        [bound, bound.reversed()].into_iter().all(|it| is_given(condition, it) || holds(it))
+                    }
                     (true, false) => holds(bound.negated()) || holds(bound.strict()),
                     (false, _) => holds(if truth { bound } else { bound.negated() }),
                 }

@@ -19,6 +19,9 @@ pub struct Frame<'a> {
     pub result: Option<Sym>,
     pub exits: Vec<Exit>,
     pub borrows: Vec<Borrow>,
+    /// Every variable that has held or been the owner in a borrow, to spare the others a search.
+    pub borrow_parties: FxHashSet<Sym>,
+    pub statement_count: u32,
     /// The join of the states at its `return`s.
     pub returns: State,
     /// Whether a proof is waiting for the second walk.
@@ -37,6 +40,8 @@ impl<'a> Frame<'a> {
             result: None,
             exits: Vec::new(),
             borrows: Vec::new(),
+            borrow_parties: FxHashSet::default(),
+            statement_count: 0,
             returns: State::unreachable(),
             needs_facts: false,
             has_facts: false,

@@ -14,7 +14,7 @@ impl<'a> Flow<'_, 'a> {
     pub(super) fn scope(&mut self, body: Node<'a>, target: Target<'a>) {
         let is_list: bool = matches!(body.tag(), Tag::Stmts | Tag::Scope);
         let Some((&last, leading)) = if is_list { body.kids() } else { body.spliced() }.split_last() else { return };
-        let first_variable: u32 = self.variables.next_rank();
+        let (first_variable, first_borrow): (u32, usize) = (self.variables.next_rank(), self.frame.borrows.len());
         leading.iter().for_each(|&statement| self.statement(statement));
         if target.role == Role::None {
             self.statement(last);
@@ -25,8 +25,8 @@ impl<'a> Flow<'_, 'a> {
         if last.has_error() && !last.is_routine() && !is_branching(last) && !last.is(Tag::Stmts) {
             self.state.reach = Reach::Never;
         }
-        if !self.frame.borrows.is_empty() {
-            self.end_borrows(first_variable);
+        if self.frame.borrows.len() > first_borrow {
+            self.end_borrows(first_variable, first_borrow);
         }
     }
 
@@ -39,6 +39,7 @@ impl<'a> Flow<'_, 'a> {
 
     pub(super) fn statement(&mut self, node: Node<'a>) {
         use Tag::*;
+        self.frame.statement_count += 1;
         self.statement_pos = node.pos().or(self.statement_pos);
         match node.tag() {
             Stmts | Scope => self.scope(node, Target::NONE),
