@@ -1,6 +1,6 @@
 //! The arguments of a call, and the order that named ones take.
 
-use aowlsem_ir::{Classify, Local, builtin};
+use aowlsem_ir::{Local, builtin};
 use aowlsem_nif::{Arena, Name, Node, Tag};
 use smallvec::{SmallVec, smallvec};
 
@@ -26,10 +26,7 @@ impl<'a> Arg<'a> {
         Arg { node: Node::EMPTY, ty: builtin::AUTO, written: Node::EMPTY, own_type: builtin::AUTO };
 
     pub fn new(value: Typed<'a>, written: Node<'a>) -> Self {
-        // An overloaded name is an error by itself, but a parameter's type may yet pick one of its symbols.
-        let is_ambiguous: bool = value.kind == Tag::ClosedChoice && value.node.kid(0).is_choice();
-        let node: Node<'a> = if is_ambiguous { value.node.kid(0) } else { value.node };
-        Arg { node, ty: value.ty, written, own_type: value.ty }
+        Arg { node: value.node, ty: value.ty, written, own_type: value.ty }
     }
 
     pub fn value(&self) -> Typed<'a> {

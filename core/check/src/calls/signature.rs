@@ -58,7 +58,8 @@ pub(super) fn heads_differ(wanted: Tag, given: Tag) -> bool {
         && !given.is_modifier()
         && match wanted {
             Tag::Int | Tag::UInt | Tag::Float | Tag::Char => !matches!(given, Tag::Int | Tag::RangeType),
-            Tag::Ptr | Tag::Ref => given != Tag::NilType,
+            Tag::Ptr => given != Tag::NilType,
+            Tag::Ref => !matches!(given, Tag::NilType | Tag::Sym | Tag::At),
             Tag::Bool | Tag::Set | Tag::Array | Tag::Tuple | Tag::TypeDesc => true,
             _ => false,
         }

@@ -34,6 +34,8 @@ pub enum Step<'a> {
         indirection: Option<Tag>,
         depth: i32,
     },
+    /// The constructor of an object becomes that of this `ref` type.
+    Allocate(Node<'a>),
     ToClosure,
     /// `nil` as a closure of this type.
     NilClosure(Node<'a>),
@@ -99,6 +101,7 @@ impl<'a> Fit<'a> {
                 let ty: Node<'a> = indirection.map_or(object, |tag| arena.tree(tag, object.pos(), &[object]));
                 arena.tree(Tag::BaseObj, pos, &[ty, Node::int(depth.into(), pos), value])
             }
+            Step::Allocate(ty) => arena.joined(Tag::NewObj, pos, &[ty], value.kids_from(1)),
             Step::ToClosure => arena.tree(Tag::ToClosure, pos, &[value]),
             Step::NilClosure(ty) => arena.tree(Tag::Nil, pos, &[ty, value]),
             Step::Replace(typed) => typed,

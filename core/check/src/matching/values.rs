@@ -71,6 +71,7 @@ impl<'a> Matcher<'_, 'a> {
                 self.convert(formal)
             }
             Tag::CString | Tag::Pointer => actual.is(Tag::NilType) || actual.is(formal.tag()),
+            Tag::Ref if value.node.is(Tag::ObjectConstr) => self.allocated(formal, actual),
             Tag::Ptr | Tag::Ref => actual.is(Tag::NilType) || (actual.is(formal.tag()) && self.pointee(formal, actual)),
             Tag::TypeDesc => self.unify(formal, value.ty, Infer::Formal),
             Tag::Varargs | Tag::Untyped | Tag::Typed => true,
@@ -172,6 +173,20 @@ impl<'a> Matcher<'_, 'a> {
             return self.object(wanted, given, Some(formal.tag()));
         }
         self.unify(wanted, given, Infer::Formal)
+    }
+
+    /// With no expected type, a branch of a `ref object` sum type constructs only the object behind the `ref`.
+    fn allocated(&mut self, formal: Node<'a>, object: Node<'a>) -> bool {
+        let name = object.peel(Tag::At).as_sym().map(|sym| self.checker.base_name(sym));
+        if !name.is_some_and(|name| self.checker.names().bytes(name).ends_with(b".Obj")) {
+            return false;
+        }
+        let reference: Node<'a> =
+            self.checker.arena.like(formal, &[object, self.checker.default_nil_mark(formal.pos())]);
+        let fits: bool = self.pointee(formal, reference);
+        self.step(Step::Allocate(reference));
+        self.fit.costs.conversions += 1;
+        fits
     }
 
     /// The names of the members do not count.
