@@ -2,13 +2,18 @@
 
 mod arguments;
 mod explain_code;
-mod module;
 mod opt;
+mod check;
+mod idetools;
+mod index;
+mod module;
+mod passthrough;
 mod report;
 
 use std::process::ExitCode;
 
-use aowlsem_project::{Fallible, bad_option, on_large_stack};
+use aowlsem_diag::Code;
+use aowlsem_project::{Fallible, bad_option, fault, on_large_stack};
 
 use arguments::Arguments;
 use report::Reporter;
@@ -37,6 +42,15 @@ fn dispatch(mut arguments: Arguments<'_>, reporter: &Reporter) -> Fallible<ExitC
         "explain" => explain_code::run(arguments),
         "m" => module::run(arguments, reporter),
         "opt" => opt::run(arguments),
+        "check" => check::run(arguments, reporter),
+        "passthrough" => passthrough::run(arguments, reporter),
+        "x" => index::run(arguments, reporter),
+        "idetools" => idetools::run(arguments, reporter),
+        "e" => Err(fault(
+            Code::Unsupported,
+            "",
+            "nimsem's command `e` is not supported; `nimony s FILE.p.nif` builds such a program",
+        )),
         "" => Err(bad_option("no command is given; `--help` lists them")),
         _ => Err(bad_option(format!("unknown command `{}`; `--help` lists the commands", arguments.command))),
     }

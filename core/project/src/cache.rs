@@ -71,6 +71,15 @@ impl CacheLayout {
         self.file(&[suffix, ".s.evaluated"].concat())
     }
 
+    /// What Nimony's back end first makes of the typed file.
+    pub fn lowered(&self, suffix: &str) -> String {
+        self.module_file(suffix, "x")
+    }
+
+    pub fn journal(&self) -> String {
+        self.file("aowlsem.journal")
+    }
+
     /// The driver's record of the options that the cache was built with.
     pub fn configuration(&self) -> String {
         self.file("cachedconfigfile.txt")

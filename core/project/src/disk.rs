@@ -83,6 +83,10 @@ pub fn stamp(state: impl std::hash::Hash) -> Stamp {
     FxBuildHasher.hash_one(state)
 }
 
+pub fn file_stamp(path: &str) -> Stamp {
+    stamp(status(path))
+}
+
 /// A file that is written in full but does not yet have its name. Dropping it removes it.
 pub struct Draft<'p> {
     temporary: TempPath,
@@ -104,9 +108,14 @@ impl<'p> Draft<'p> {
     }
 }
 
+/// Whether something other than a plain file is at `path`.
+pub fn is_special(path: &str) -> bool {
+    fs::symlink_metadata(path).is_ok_and(|metadata| !metadata.is_file())
+}
+
 /// Gives `path` this content, whole or not at all. A device, a pipe or the target of a link is written through.
 pub fn write_file(path: &str, content: &[u8]) -> Fallible<()> {
-    if fs::symlink_metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
+    if is_special(path) {
         return fs::write(path, content).map_err(|cause| unwritable(path, cause));
     }
     Draft::write(path, content)?.commit()
@@ -114,4 +123,8 @@ pub fn write_file(path: &str, content: &[u8]) -> Fallible<()> {
 
 pub fn create_folder(path: &str) -> Fallible<()> {
     fs::create_dir_all(path).map_err(|cause| unwritable(path, cause))
+}
+
+pub fn holds(path: &str, content: &[u8]) -> bool {
+    fs::read(path).is_ok_and(|old| old == content)
 }

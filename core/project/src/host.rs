@@ -6,8 +6,9 @@ use aowlsem_check::{Host, SourceFile};
 use aowlsem_diag::{Code, Diagnostic};
 
 use crate::cache::CacheLayout;
-use crate::disk;
+use crate::disk::{self, Stamp};
 use crate::fault::{Fallible, fault};
+use crate::library::Usage;
 use crate::workspace::Workspace;
 
 /// What one check asked for.
@@ -15,10 +16,10 @@ use crate::workspace::Workspace;
 pub struct Consulted {
     pub imports: Vec<SourceFile>,
     pub includes: Vec<SourceFile>,
-    /// The files that were read or looked for at compile time.
-    pub data_files: Vec<String>,
-    /// The suffixes of the modules whose routines were run.
-    pub evaluated: Vec<String>,
+    /// The files that were read or looked for at compile time, as they were just before.
+    pub data_files: Vec<(String, Stamp)>,
+    /// The checked modules that were read from, imported or not.
+    pub modules: Vec<(String, Usage)>,
     /// Imports that were not checked yet. If there are any, the check must be repeated once they are.
     pub unready: Vec<SourceFile>,
 }
@@ -34,7 +35,7 @@ pub struct FileHost<'w> {
 
 impl Host for FileHost<'_> {
     fn resolve(&self, importer: &str, path: &str) -> Option<SourceFile> {
-        self.workspace.resolve(importer, path, |candidate| self.workspace.source_exists(candidate))
+        self.workspace.resolve(importer, path)
     }
 
     fn system(&self) -> Option<SourceFile> {
@@ -69,12 +70,12 @@ impl Host for FileHost<'_> {
     }
 
     fn read_file(&self, path: &str) -> Option<Vec<u8>> {
-        self.consulted.borrow_mut().data_files.push(path.to_owned());
+        self.consulted.borrow_mut().data_files.push((path.to_owned(), disk::file_stamp(path)));
         std::fs::read(path).ok()
     }
 
     fn file_exists(&self, path: &str) -> bool {
-        self.consulted.borrow_mut().data_files.push(path.to_owned());
+        self.consulted.borrow_mut().data_files.push((path.to_owned(), disk::file_stamp(path)));
         disk::status(path).is_some()
     }
 

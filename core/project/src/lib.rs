@@ -1,31 +1,54 @@
 //! The Rust API of aowlsem: options, finding and loading modules, and all I/O.
-#![allow(dead_code)]
+//!
+//! ```no_run
+//! use aowlsem_project::{Options, Project};
+//!
+//! let mut project = Project::new(Options::for_program("app/main.nim")?.with_driver_defines())?;
+//! for diagnostic in project.check("app/main.nim").diagnostics {
+//!     println!("{}:{}: {}", diagnostic.place.file, diagnostic.place.line, diagnostic.message);
+//! }
+//! # Ok::<(), Box<aowlsem_project::Diagnostic>>(())
+//! ```
 
+mod build;
 mod cache;
 mod disk;
+mod driver;
 mod fault;
 mod host;
 mod index_file;
 mod installation;
 mod library;
 mod optimize;
+mod navigation;
 mod options;
 mod parser;
+mod passthrough;
 mod paths;
+mod project;
+mod reindex;
 mod save;
 mod search;
-mod step;
 mod store;
 mod supplied;
 mod surface;
 mod worker;
 mod workspace;
 
+pub use aowlsem_check::SourceFile;
+pub use aowlsem_diag::Diagnostic;
+pub use build::{Module, Progress, Report};
 pub use cache::{CacheLayout, OutputPaths};
+pub use disk::{Bytes, write_file};
 pub use fault::{Fallible, bad_option, fault};
 pub use installation::Installation;
 pub use library::FileLibrary;
 pub use optimize::{NodeCounts, optimize_file};
+pub use navigation::{Occurrence, Role};
 pub use options::{Flag, Options};
-pub use step::check_in_place;
-pub use worker::on_large_stack;
+pub use passthrough::read_verified;
+pub use project::{Imports, Project};
+pub use reindex::write_index;
+pub use search::SYSTEM_SUFFIX;
+pub use supplied::SourceCallback;
+pub use worker::{Checked, Input, Output, on_large_stack};

@@ -30,6 +30,9 @@ pub struct Options {
     /// Checks modules even if they are up to date.
     pub force: bool,
     pub warnings: WarningFilter,
+    /// Flags for the C compiler and the linker. They matter only as part of the driver's record of a cache.
+    pub pass_c: Vec<String>,
+    pub pass_l: Vec<String>,
 }
 
 /// An argument of the form `--key`, `--key:value` or `--key=value`, with one dash or two.
@@ -116,7 +119,11 @@ impl Options {
                 }
                 _ => return flag.invalid("a code and `on` or `off`, as in `E0213:off`"),
             },
-            // The driver passes these on, though only its later stages act on them.
+            "passc" => self.pass_c.push(flag.value.to_owned()),
+            "passl" => self.pass_l.push(flag.value.to_owned()),
+            // Only the driver and its later stages act on the rest.
+            "boundchecks" => flag.choice(&[("on", ()), ("off", ())])?,
+            "ischild" | "silentmake" => {}
             "opt" => flag.choice(&[("none", ()), ("size", ()), ("speed", ())])?,
             "flags" | "linker" | "novalidate" | "out" | "o" | "outdir" | "verbose" => {}
             _ => return Err(bad_option(format!("unknown option `{}`", flag.spelling))),
@@ -133,15 +140,6 @@ impl Options {
             }
         }
         Ok(())
-    }
-
-    /// Adds the symbols that Nimony's driver defines unless it is told to use the C library.
-    pub fn add_driver_defines(&mut self) {
-        for (symbol, opt_out) in [("nimNativeAlloc", "useMimalloc"), ("nimNativeIo", "useLibcIo")] {
-            if !self.target.is_defined("useLibc") && !self.target.is_defined(opt_out) {
-                self.target.define(symbol);
-            }
-        }
     }
 
     pub fn cache_dir(&self) -> &str {

@@ -1,16 +1,17 @@
 //! Writing a checked module's files so that a build which goes by their dates is neither stale nor repeated.
 //!
 //! A build checks a module again if its parsed file or the index of an import is newer than both its typed file and
-//! its own index. So the date of an index means "importers must look again", and it moves whenever they could see a
-//! difference, in this module or through it, even where the checksum stays the same.
+//! its own index. So the date of an index means "importers must look again". It moves whenever they would come out as
+//! another program, even where the checksum stays the same, and not otherwise, since the back end goes by it too.
 
 use std::fs;
 use std::time::SystemTime;
 
 use crate::cache::{CacheLayout, OutputPaths};
-use crate::disk::{self, Bytes, Draft};
+use crate::disk::{self, Bytes, Draft, holds};
 use crate::fault::{Fallible, unwritable};
 use crate::host::Consulted;
+use crate::library::Usage;
 use crate::surface;
 use crate::worker::{Input, Output};
 use crate::workspace::Workspace;
@@ -20,22 +21,41 @@ pub struct Origin<'o> {
     pub workspace: &'o Workspace,
     pub inputs: &'o [Input],
     pub consulted: &'o Consulted,
-    /// Importers are known to need another look, whatever the dates say.
-    pub concerns_importers: bool,
 }
 
 impl Origin<'_> {
-    fn has_import_newer_than(&self, date: SystemTime) -> bool {
-        let index = |suffix: &str| self.workspace.store.paths(suffix).index;
-        self.consulted.imports.iter().any(|import| disk::modified(&index(&import.suffix)) > Some(date))
+    fn is_index_newer(&self, suffix: &str, date: SystemTime) -> bool {
+        disk::modified(&self.workspace.store.paths(suffix).index) > Some(date)
     }
 
-    fn has_source_newer_than(&self, date: SystemTime) -> bool {
+    fn has_import_newer_than(&self, date: SystemTime) -> bool {
+        self.consulted.imports.iter().any(|import| self.is_index_newer(&import.suffix, date))
+    }
+
+    /// Whether a build would check the module `suffix` again, were its files to keep this date.
+    fn outdates(&self, suffix: &str, date: SystemTime) -> bool {
         let layout: &CacheLayout = &self.workspace.parsed;
-        let includes = self.consulted.includes.iter().map(|include| layout.parsed(&include.suffix));
-        let mut sources =
-            self.inputs.iter().map(|input| input.path.clone()).chain(includes).chain([layout.configuration()]);
-        sources.any(|path| disk::modified(&path) > Some(date))
+        let is_newer = |path: &str| disk::modified(path) > Some(date);
+        // The driver rewrites its configuration for each new main module. Lowering, which never renews an unchanged
+        // file, would then be repeated in every build, and that costs more than repeating the check.
+        let is_reconfigured = || is_newer(&layout.configuration()) && disk::status(&layout.lowered(suffix)).is_none();
+        self.inputs.iter().any(|input| is_newer(&input.path))
+            || self.consulted.includes.iter().any(|include| is_newer(&layout.parsed(&include.suffix)))
+            || self.has_import_newer_than(date)
+            || is_reconfigured()
+    }
+
+    /// Whether importers that were checked against `old`, whose index has this date, can stay as they are.
+    fn spares_importers(&self, output: &Output, old: &[u8], date: SystemTime) -> bool {
+        let has_new_import: bool = self.has_import_newer_than(date);
+        if !has_new_import && *old == *output.typed {
+            return true;
+        }
+        let was_run: bool = disk::status(&self.workspace.store.layout.evaluation_mark(&output.suffix)).is_some();
+        let is_changed = |suffix: &str| self.is_index_newer(suffix, date);
+        !was_run
+            && !output.reexports.iter().any(|path| is_changed(&self.workspace.source_file(path.clone()).suffix))
+            && surface::is_equivalent(old, &output.typed, is_changed)
     }
 }
 
@@ -48,32 +68,20 @@ struct Update<'p> {
     had_index: bool,
 }
 
-fn holds(path: &str, content: &[u8]) -> bool {
-    fs::read(path).is_ok_and(|old| old == content)
-}
-
 fn prepare<'p>(output: &Output, paths: &'p OutputPaths, origin: &Origin<'_>) -> Fallible<Update<'p>> {
     let index_date: Option<SystemTime> = disk::modified(&paths.index);
     let old: Option<Bytes> = disk::map(&paths.typed).ok();
-    let mut renews_typed: bool = old.as_deref() != Some(&output.typed);
-    let keeps_index = |(date, old): (SystemTime, &[u8])| {
-        let was_run = || disk::status(&origin.workspace.store.layout.evaluation_mark(&output.suffix)).is_some();
-        !origin.concerns_importers
-            && holds(&paths.index, &output.index)
-            && !origin.has_import_newer_than(date)
-            && (!renews_typed || (!was_run() && surface::is_same(old, &output.typed)))
-    };
-    let renews_index: bool = !index_date.zip(old.as_deref()).is_some_and(keeps_index);
-    if !renews_typed && !renews_index {
-        // Without a newer date, every later build would check the module again.
-        renews_typed =
-            index_date.max(disk::modified(&paths.typed)).is_some_and(|date| origin.has_source_newer_than(date));
-    }
+    let keeps_index: bool = index_date
+        .zip(old.as_deref())
+        .is_some_and(|(date, old)| holds(&paths.index, &output.index) && origin.spares_importers(output, old, date));
+    let looks_stale =
+        || index_date.max(disk::modified(&paths.typed)).is_some_and(|date| origin.outdates(&output.suffix, date));
+    let keeps_typed: bool = old.as_deref() == Some(&output.typed) && !(keeps_index && looks_stale());
     let draft = |needed: bool, path: &'p str, content: &[u8]| needed.then(|| Draft::write(path, content)).transpose();
     Ok(Update {
         paths,
-        typed: draft(renews_typed, &paths.typed, &output.typed)?,
-        index: draft(renews_index, &paths.index, &output.index)?,
+        typed: draft(!keeps_typed, &paths.typed, &output.typed)?,
+        index: draft(!keeps_index, &paths.index, &output.index)?,
         dependencies: draft(
             !holds(&paths.dependencies, &output.dependencies),
             &paths.dependencies,
@@ -85,7 +93,7 @@ fn prepare<'p>(output: &Output, paths: &'p OutputPaths, origin: &Origin<'_>) -> 
 
 /// Writes the files of a module or a cycle group. If that is cut short, a build sees that it must check them again.
 pub fn save(outputs: &[Output], paths: &[OutputPaths], origin: &Origin<'_>) -> Fallible<()> {
-    for suffix in &origin.consulted.evaluated {
+    for (suffix, _) in origin.consulted.modules.iter().filter(|(_, usage)| *usage == Usage::Run) {
         // A library that cannot be written to does not change either.
         let _ = fs::File::create_new(origin.workspace.store.layout.evaluation_mark(suffix));
     }

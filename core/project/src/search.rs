@@ -1,6 +1,6 @@
 //! Which file an import means, and the suffix of a module.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use aowlsem_check::SourceFile;
 use aowlsem_nif::short_hash;
@@ -20,9 +20,7 @@ pub struct SearchPath {
 
 impl SearchPath {
     pub fn new(options: &Options) -> Fallible<Self> {
-        let working_dir = std::env::current_dir().map_err(|cause| unreadable(".", cause))?;
-        let working_dir: String =
-            working_dir.into_os_string().into_string().map_err(|_| unreadable(".", "its path is not UTF-8"))?;
+        let working_dir: String = working_dir()?;
         let installation: Option<Installation> = Installation::find(options.nimony_dir.as_deref(), &working_dir)?;
         let mut folders: Vec<String> = options.paths.iter().map(|path| paths::join(&working_dir, path)).collect();
         folders.extend(installation.as_ref().map(Installation::library_dir));
@@ -62,6 +60,11 @@ impl SearchPath {
         let suffix: String = [&name[..name.floor_char_boundary(3)], &short_hash(shortest.as_bytes())].concat();
         SourceFile { absolute_path, relative_path, suffix }
     }
+}
+
+pub fn working_dir() -> Fallible<String> {
+    let folder: PathBuf = std::env::current_dir().map_err(|cause| unreadable(".", cause))?;
+    folder.into_os_string().into_string().map_err(|_| unreadable(".", "its path is not UTF-8"))
 }
 
 /// The folder and text of the nearest file called `name` at or above `base_dir`; without one, in the working directory.

@@ -5,6 +5,7 @@ use std::sync::{PoisonError, RwLock};
 
 use aowlsem_ir::LoadError;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use crate::cache::{CacheLayout, OutputPaths};
 use crate::disk::{self, Bytes, Stamp};
@@ -17,12 +18,12 @@ pub struct Unsaved {
 }
 
 /// The state of a module's checked form.
-#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default, Serialize, Deserialize)]
 pub struct Versions {
-    /// Changes with any byte.
-    pub typed: Stamp,
-    /// Changes when importers must be checked again.
-    pub index: Stamp,
+    /// Changes with any of its files.
+    pub files: Stamp,
+    /// Changes when importers could come out differently.
+    pub surface: Stamp,
 }
 
 pub struct Store {
@@ -61,8 +62,25 @@ impl Store {
         self.with_current(suffix, |current| current.0).unwrap_or_default()
     }
 
-    pub fn version(&self, suffix: &str) -> Stamp {
-        self.versions(suffix).typed
+    /// Whether the module's checked form is the one in the cache.
+    pub fn is_cached(&self, suffix: &str) -> bool {
+        !self.is_named(suffix) && self.with_current(suffix, |current| current.1.is_none()).unwrap_or(true)
+    }
+
+    /// The present state of the module's files on disk.
+    pub fn files_stamp(&self, suffix: &str) -> Stamp {
+        let OutputPaths { typed, index, dependencies } = self.paths(suffix);
+        disk::stamp([typed, index, dependencies].map(|path| disk::status(&path)))
+    }
+
+    /// Takes the module's files on disk as they are.
+    pub fn accept(&self, suffix: &str) {
+        let files: Stamp = self.files_stamp(suffix);
+        self.set(suffix, Versions { files, surface: files }, None);
+    }
+
+    pub fn accept_named(&self) {
+        self.named.keys().for_each(|suffix| self.accept(suffix));
     }
 
     pub fn unsaved(&self, suffix: &str) -> Option<Unsaved> {

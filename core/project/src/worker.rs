@@ -8,19 +8,20 @@ use aowlsem_ir::{LoadError, Program};
 use aowlsem_nif::{Arena, Name, Node, Pools, Reader, Tag, write_module};
 use bumpalo::Bump;
 
-use crate::disk::Bytes;
+use crate::cache::{CacheLayout, OutputPaths};
+use crate::disk::{self, Bytes};
 use crate::fault::{Fallible, fault, malformed, with_help};
 use crate::host::{Consulted, FileHost, Readiness};
 use crate::library::FileLibrary;
 use crate::workspace::Workspace;
-use crate::{index_file, surface};
+use crate::{index_file, paths, surface};
 
 /// Passes over trees recurse. Only the pages that are reached cost anything.
 pub const STACK_BYTES: usize = 256 << 20;
 
-/// Runs `work` on a stack that is deep enough for any tree that the reader accepts.
+/// Runs `work` on a stack that is deep enough for any tree that the reader accepts: the present one, if it is.
 pub fn on_large_stack<T>(work: impl FnOnce() -> T) -> T {
-    stacker::grow(STACK_BYTES, work)
+    stacker::maybe_grow(STACK_BYTES / 2, STACK_BYTES, work)
 }
 
 /// A parsed module.
@@ -33,6 +34,23 @@ pub struct Input {
     pub text: Bytes,
 }
 
+impl Input {
+    /// The parsed file at `path`, whose name starts with the module's suffix.
+    pub fn read(path: &str) -> Fallible<Input> {
+        Ok(Input::new(path, disk::read(path)?))
+    }
+
+    /// Parsed text that goes by the file name `path`.
+    pub fn new(path: &str, text: Vec<u8>) -> Input {
+        Input { suffix: paths::module_name(path).to_owned(), path: path.to_owned(), text: text.into() }
+    }
+
+    /// The files that nimsem would write for it.
+    pub fn output_paths(&self) -> OutputPaths {
+        CacheLayout::around(&self.path).outputs(&self.suffix)
+    }
+}
+
 /// The content of a checked module's three files.
 #[derive(Clone, Debug)]
 pub struct Output {
@@ -40,6 +58,8 @@ pub struct Output {
     pub typed: Bytes,
     pub index: Bytes,
     pub dependencies: Bytes,
+    /// The sources of the modules whose names it passes on.
+    pub(crate) reexports: Vec<String>,
 }
 
 /// The result of checking a module or a cycle group.
@@ -71,18 +91,31 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn new(workspace: &Workspace) -> Self {
+    fn new(workspace: &Workspace) -> Self {
         Worker { pools: Pools::default(), library: FileLibrary::new(workspace.store.clone()), trees: Bump::new() }
     }
 
     /// Whether what earlier checks left behind has grown past what a large project needs.
-    pub fn is_bloated(&self) -> bool {
+    fn is_bloated(&self) -> bool {
         self.library.allocated_bytes() > 64 << 20
             || self.pools.names.count() + self.pools.symbols.count() > 250_000
             || self.pools.positions.page_count() > 16_000
     }
 
-    pub fn check(
+    /// Checks with the worker in `slot`, which is made or replaced as need be.
+    pub fn check_in(
+        slot: &mut Option<Worker>,
+        workspace: &Workspace,
+        inputs: &[Input],
+        options: CheckOptions,
+        is_ready: Readiness,
+    ) -> Checked {
+        // The members of a group see each other's symbols in the order of their ids, which earlier checks would sway.
+        slot.take_if(|worker| inputs.len() > 1 || worker.is_bloated());
+        slot.get_or_insert_with(|| Worker::new(workspace)).check(workspace, inputs, options, is_ready)
+    }
+
+    fn check(
         &mut self,
         workspace: &Workspace,
         inputs: &[Input],
@@ -90,7 +123,6 @@ impl Worker {
         is_ready: Readiness,
     ) -> Checked {
         self.trees.reset();
-        self.library.refresh(&self.pools);
         let host = FileHost { workspace, is_ready, consulted: Default::default() };
         let mut checked: Checked = match catch_unwind(AssertUnwindSafe(|| self.check_with(&host, inputs, options))) {
             Ok(result) => result.unwrap_or_else(|failure| Checked::failed(vec![*failure])),
@@ -100,8 +132,7 @@ impl Worker {
             }
         };
         checked.consulted = host.consulted.into_inner();
-        let evaluated = self.library.take_evaluated().into_iter();
-        checked.consulted.evaluated = evaluated.map(|module| self.pools.names.text(module).into_owned()).collect();
+        checked.consulted.modules = self.library.take_uses(&self.pools);
         checked
     }
 
@@ -123,6 +154,12 @@ impl Worker {
                 typed: write_module(pools, module.tree, module.suffix, 4 * input.text.len()).into(),
                 index: index_file::write(pools, arena, &module.interface, module.tree).into(),
                 dependencies: write_module(pools, module.dependencies, module.suffix, 0).into(),
+                reexports: module
+                    .interface
+                    .reexports
+                    .iter()
+                    .map(|export| pools.names.text(export.path).into())
+                    .collect(),
             });
             checked.is_importable &= !module.tree.has_error() || surface::is_sound(module.tree);
             let is_shown = |diagnostic: &Diagnostic| {

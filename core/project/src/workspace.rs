@@ -1,13 +1,15 @@
 //! What all checks under one set of options share: the search path, the checked modules and the supplied sources.
 
-use std::sync::Arc;
+use std::num::NonZeroUsize;
+use std::sync::{Arc, OnceLock};
+use std::thread;
 
-use aowlsem_check::SourceFile;
+use aowlsem_check::{CheckOptions, SourceFile};
 use aowlsem_nif::{Arena, Name, Pools, Reader};
 use bumpalo::Bump;
 
 use crate::cache::CacheLayout;
-use crate::disk::{self, Status};
+use crate::disk::{self, Stamp, Status};
 use crate::fault::{Fallible, malformed, unreadable};
 use crate::search::{SYSTEM_SUFFIX, SearchPath};
 use crate::store::Store;
@@ -23,6 +25,8 @@ pub struct Workspace {
     pub parsed: CacheLayout,
     /// The sources of the checked files that the options name. They need not exist.
     named: Vec<SourceFile>,
+    cores: OnceLock<usize>,
+    settings_stamp: OnceLock<Stamp>,
 }
 
 impl Workspace {
@@ -38,7 +42,16 @@ impl Workspace {
             store.name(suffix, file);
             named.push(SourceFile { suffix: suffix.to_owned(), ..search.source_file(search.absolute(&source)) });
         }
-        Ok(Workspace { options, search, store: Arc::new(store), supplied: Supplied::default(), parsed, named })
+        Ok(Workspace {
+            options,
+            search,
+            store: Arc::new(store),
+            supplied: Supplied::default(),
+            parsed,
+            named,
+            cores: OnceLock::new(),
+            settings_stamp: OnceLock::new(),
+        })
     }
 
     /// The module whose source is at this absolute path.
@@ -47,18 +60,53 @@ impl Workspace {
         named.cloned().unwrap_or_else(|| self.search.source_file(absolute_path))
     }
 
-    /// The file that `path` means in `importer`, where `exists` says which sources there are.
-    pub fn resolve(&self, importer: &str, path: &str, mut exists: impl FnMut(&str) -> bool) -> Option<SourceFile> {
-        let mut is_there = |path: &String| self.named.iter().any(|file| file.absolute_path == *path) || exists(path);
-        if let Some(found) = self.search.candidates(importer, path).find(&mut is_there) {
-            return Some(self.source_file(found));
-        }
+    /// The file that `path` means in the file `importer`.
+    pub fn resolve(&self, importer: &str, path: &str) -> Option<SourceFile> {
+        let found: Option<String> = self.search.candidates(importer, path).find(|path| self.source_exists(path));
+        found.map(|path| self.source_file(path)).or_else(|| self.named_like(path))
+    }
+
+    /// The module that the options name whose source's path ends as `path` does.
+    pub fn named_like(&self, path: &str) -> Option<SourceFile> {
         let ending: String = format!("/{}", paths::with_source_extension(path));
         self.named.iter().find(|file| file.absolute_path.ends_with(&ending)).cloned()
     }
 
+    /// Whether a parsed or checked form of this source has been given.
+    pub fn has_stand_in(&self, absolute_path: &str) -> bool {
+        self.named.iter().any(|file| file.absolute_path == absolute_path) || self.supplied.get(absolute_path).is_some()
+    }
+
     pub fn source_exists(&self, absolute_path: &str) -> bool {
-        self.supplied.get(absolute_path).is_some() || disk::status(absolute_path).is_some()
+        disk::status(absolute_path).is_some() || self.has_stand_in(absolute_path)
+    }
+
+    /// How many threads to put on this many jobs.
+    pub fn threads(&self, jobs: usize) -> usize {
+        if jobs <= 1 {
+            return jobs;
+        }
+        let cores = || *self.cores.get_or_init(|| thread::available_parallelism().map_or(1, NonZeroUsize::get));
+        jobs.min(self.options.threads.map_or_else(cores, NonZeroUsize::get))
+    }
+
+    /// Changes with whatever bears on the results of all modules, this program included.
+    pub fn settings_stamp(&self) -> Stamp {
+        *self.settings_stamp.get_or_init(|| {
+            let Options { target, base_dir, check, warnings, .. } = &self.options;
+            let program = std::env::current_exe().ok().and_then(|path| disk::status(path.to_str()?));
+            let flags = CheckOptions { is_main: false, is_system: false, ..*check };
+            let (folders, layouts) =
+                ((&self.search.working_dir, &self.search.folders), (&self.parsed, &self.store.layout));
+            let program = program.map(|status| (status.modified, status.size));
+            disk::stamp((
+                env!("CARGO_PKG_VERSION"),
+                program,
+                base_dir,
+                folders,
+                format!("{target:?}{flags:?}{warnings:?}{layouts:?}"),
+            ))
+        })
     }
 
     /// The source of `std/system`: that of `--sys`, of the installation, or else on the search path.

@@ -9,19 +9,36 @@ use std::sync::Arc;
 use aowlsem_ir::{Extent, Interface, Library, LoadError};
 use aowlsem_nif::{Name, Node, Pools, Sym};
 use bumpalo::Bump;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use crate::disk::Stamp;
 use crate::store::Store;
 use crate::{CacheLayout, index_file, surface};
 use module_file::{ModuleFile, damaged};
 
+/// How much a check has relied on a checked module.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
+pub enum Usage {
+    /// Only on its surface.
+    Read,
+    /// On its statements or the bodies of its ordinary routines too, which only running them calls for.
+    Run,
+}
+
+struct OpenModule {
+    /// What it holds lives in the library's arena, not for ever.
+    file: ModuleFile<'static>,
+    version: Stamp,
+    /// None until the present check has used it.
+    usage: Option<Usage>,
+}
+
 pub struct FileLibrary {
     store: Arc<Store>,
-    /// Each open module and its version in the store. What they hold lives in `bump`, not for ever.
-    modules: RefCell<FxHashMap<Name, (Stamp, ModuleFile<'static>)>>,
-    /// The modules whose statements or ordinary routine bodies were read, which only running them calls for.
-    evaluated: RefCell<FxHashSet<Name>>,
+    modules: RefCell<FxHashMap<Name, OpenModule>>,
+    /// The modules that the present check has used.
+    used: RefCell<Vec<Name>>,
     bump: Box<Bump>,
 }
 
@@ -32,18 +49,15 @@ impl FileLibrary {
     }
 
     pub(crate) fn new(store: Arc<Store>) -> Self {
-        FileLibrary { store, modules: RefCell::default(), evaluated: RefCell::default(), bump: Box::default() }
+        FileLibrary { store, modules: RefCell::default(), used: RefCell::default(), bump: Box::default() }
     }
 
-    /// Forgets the modules that have been replaced since they were opened.
-    pub(crate) fn refresh(&mut self, pools: &Pools) {
-        self.modules
-            .get_mut()
-            .retain(|&module, (version, _)| self.store.version(&pools.names.text(module)) == *version);
-    }
-
-    pub(crate) fn take_evaluated(&mut self) -> FxHashSet<Name> {
-        std::mem::take(self.evaluated.get_mut())
+    /// Ends a check, and tells which modules it used. The next one sees those that have been replaced since.
+    pub(crate) fn take_uses(&mut self, pools: &Pools) -> Vec<(String, Usage)> {
+        let modules = self.modules.get_mut();
+        let end_use =
+            |module: Name| Some((pools.names.text(module).into_owned(), modules.get_mut(&module)?.usage.take()?));
+        self.used.get_mut().drain(..).filter_map(end_use).collect()
     }
 
     pub(crate) fn allocated_bytes(&self) -> usize {
@@ -56,23 +70,31 @@ impl FileLibrary {
         unsafe { &*std::ptr::from_ref::<Bump>(&self.bump) }
     }
 
-    fn module(&self, pools: &mut Pools, module: Name) -> Result<RefMut<'_, ModuleFile<'static>>, LoadError> {
-        let mut modules = match RefMut::filter_map(self.modules.borrow_mut(), |modules| modules.get_mut(&module)) {
-            Ok(open) => return Ok(RefMut::map(open, |open| &mut open.1)),
+    fn module(&self, pools: &mut Pools, module: Name) -> Result<RefMut<'_, OpenModule>, LoadError> {
+        let in_use = RefMut::filter_map(self.modules.borrow_mut(), |modules| {
+            modules.get_mut(&module).filter(|open| open.usage.is_some())
+        });
+        let mut modules = match in_use {
+            Ok(open) => return Ok(open),
             Err(modules) => modules,
         };
         let suffix: String = pools.names.text(module).into_owned();
-        let version: Stamp = self.store.version(&suffix);
-        let (path, text) = self.store.typed(&suffix)?;
-        modules.insert(module, (version, ModuleFile::open(path, text, module, pools, &self.bump)?));
-        drop(modules);
-        self.module(pools, module)
+        let version: Stamp = self.store.versions(&suffix).files;
+        if modules.get(&module).is_none_or(|open| open.version != version) {
+            let (path, text) = self.store.typed(&suffix)?;
+            let file: ModuleFile = ModuleFile::open(path, text, module, pools, &self.bump)?;
+            modules.insert(module, OpenModule { file, version, usage: None });
+        }
+        let mut open = RefMut::map(modules, |modules| modules.get_mut(&module).expect("it was just opened"));
+        open.usage = Some(Usage::Read);
+        self.used.borrow_mut().push(module);
+        Ok(open)
     }
 }
 
 impl Library for FileLibrary {
     fn interface(&self, pools: &mut Pools, module: Name) -> Result<Interface, LoadError> {
-        let mut file = self.module(pools, module)?;
+        let file: &mut ModuleFile = &mut self.module(pools, module)?.file;
         if let Some(interface) = &file.interface {
             return Ok(interface.clone());
         }
@@ -82,23 +104,25 @@ impl Library for FileLibrary {
     }
 
     fn exports(&self, pools: &mut Pools, module: Name, name: Name) -> Result<&[Sym], LoadError> {
-        self.module(pools, module)?.exports(pools, self.bump(), name)
+        self.module(pools, module)?.file.exports(pools, self.bump(), name)
     }
 
     fn exported_names(&self, pools: &mut Pools, module: Name) -> Result<Vec<Name>, LoadError> {
-        self.module(pools, module)?.exported_names(pools)
+        self.module(pools, module)?.file.exported_names(pools)
     }
 
     fn root(&self, pools: &mut Pools, module: Name, extent: Extent) -> Result<Node<'_>, LoadError> {
-        self.evaluated.borrow_mut().insert(module);
-        self.module(pools, module)?.root(pools, self.bump(), extent)
+        let mut open = self.module(pools, module)?;
+        open.usage = Some(Usage::Run);
+        open.file.root(pools, self.bump(), extent)
     }
 
     fn declaration(&self, pools: &mut Pools, sym: Sym, extent: Extent) -> Result<Option<Node<'_>>, LoadError> {
         let Some(module) = pools.symbols.module(sym) else { return Ok(None) };
-        let decl: Option<Node> = self.module(pools, module)?.declaration(pools, self.bump(), sym, extent)?;
+        let mut open = self.module(pools, module)?;
+        let decl: Option<Node> = open.file.declaration(pools, self.bump(), sym, extent)?;
         if extent == Extent::Whole && decl.is_some_and(surface::has_private_body) {
-            self.evaluated.borrow_mut().insert(module);
+            open.usage = Some(Usage::Run);
         }
         Ok(decl)
     }

@@ -1,0 +1,18 @@
+//! `passthrough`: reads a NIF file and, if it is well formed, writes it back unchanged.
+
+use std::process::ExitCode;
+
+use aowlsem_project::{Fallible, read_verified, write_file};
+
+use crate::arguments::Arguments;
+use crate::report::{self, Reporter};
+
+pub fn run(arguments: Arguments<'_>, reporter: &Reporter) -> Fallible<ExitCode> {
+    arguments.options()?;
+    match arguments.operands[..] {
+        [input] | [input, "-"] => drop(report::print(&read_verified(input)?)?),
+        [input, output] => write_file(output, &read_verified(input)?)?,
+        _ => return arguments.misuse("IN [OUT]"),
+    }
+    Ok(reporter.report(&[]))
+}
