@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 use std::sync::{Mutex, PoisonError};
 
-use aowlsem_project::{
+use ::aowlsem_project::{
     Bytes, Checked, Fallible, Imports, Input, Module, Options, OutputPaths, Project, SourceCallback,
 };
 
