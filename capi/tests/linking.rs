@@ -28,12 +28,16 @@ fn output_of(command: &mut Command) -> String {
     stdout.into_owned()
 }
 
+/// Writes directly, since the test harness hides what `eprintln!` prints.
 fn skip(what: &str) {
-    writeln!(std::io::stderr(), "skipped: {what}").unwrap();
+    std::io::stderr().write_all(format!("skipped: {what}\n").as_bytes()).unwrap();
 }
 
 fn static_link() -> Vec<String> {
-    [LIBRARIES.join("libaowlsem.a").display().to_string()].into_iter().chain(SYSTEM_LIBRARIES.map(String::from)).collect()
+    [LIBRARIES.join("libaowlsem.a").display().to_string()]
+        .into_iter()
+        .chain(SYSTEM_LIBRARIES.map(String::from))
+        .collect()
 }
 
 fn shared_link() -> Vec<String> {
@@ -114,7 +118,8 @@ fn the_interface_holds_and_leaves_no_file_and_no_leak() {
 
 #[test]
 fn the_nimony_example_links_statically_and_runs() {
-    let Some(nimony) = Installation::find(None, ROOT).unwrap().and_then(|installation| installation.tool("nimony")) else {
+    let Some(nimony) = Installation::find(None, ROOT).unwrap().and_then(|installation| installation.tool("nimony"))
+    else {
         return skip("the Nimony example, for want of Nimony");
     };
     // With this define the program has its own copy of mimalloc, which the library must not clash with.

@@ -1,12 +1,12 @@
 //! The `aowlsem` executable. Each command has a file with a `run` function.
 
 mod arguments;
-mod explain_code;
-mod opt;
 mod check;
+mod explain_code;
 mod idetools;
 mod index;
 mod module;
+mod opt;
 mod passthrough;
 mod report;
 

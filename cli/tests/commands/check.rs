@@ -25,7 +25,9 @@ fn the_result_is_the_same_on_any_number_of_threads_and_stays_put() {
     sandbox.run(&["check", "main", "--threads:4"]).succeeds();
     assert_as_if_clean(&sandbox, &[]);
     assert!(sandbox.renewed_by(|| check(&sandbox)).is_empty());
-    assert!(sandbox.read("nimcache/cachedconfigfile.txt").starts_with("--base: -d:nimony -d:nimNativeAlloc -d:nimNativeIo"));
+    assert!(
+        sandbox.read("nimcache/cachedconfigfile.txt").starts_with("--base: -d:nimony -d:nimNativeAlloc -d:nimNativeIo")
+    );
 }
 
 #[test]
@@ -98,7 +100,9 @@ fn the_errors_of_every_reachable_module_come_in_one_run_and_again_in_the_next() 
     sandbox.module("deeper", &[&routine("other", "first")]);
     for _ in 0..2 {
         let printed = sandbox.run(&["check", "main.nim"]).fails_with("first").stderr;
-        assert!(printed.find("`first`") < printed.find("`second`") && printed.find("`second`") < printed.find("`third`"));
+        assert!(
+            printed.find("`first`") < printed.find("`second`") && printed.find("`second`") < printed.find("`third`")
+        );
         assert_eq!(printed.matches("error[").count(), 3, "{printed}");
     }
     assert_eq!(sandbox.names_in("nimcache").iter().filter(|name| name.ends_with(".s.nif")).count(), 1);

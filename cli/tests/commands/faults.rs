@@ -78,7 +78,8 @@ fn a_write_that_stops_halfway_leaves_the_module_without_an_index() {
 fn a_closed_pipe_ends_quietly_and_a_full_one_does_not() {
     let sandbox = Sandbox::new();
     sandbox.write("one.p.nif", parsed("one", &["(let@L n x . . 1)"]));
-    let into = |stdout: Stdio| Run::of(sandbox.command(AOWLSEM).args(["m", "--noSystem", "one.p.nif", "-"]).stdout(stdout));
+    let into =
+        |stdout: Stdio| Run::of(sandbox.command(AOWLSEM).args(["m", "--noSystem", "one.p.nif", "-"]).stdout(stdout));
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     assert!(into(writer.into()).succeeds().stderr.is_empty());

@@ -22,7 +22,8 @@ fn the_names_of_the_outputs_follow_that_of_the_input() {
     let sandbox = Sandbox::new();
     let text = parsed("one", &["(let@L#about# n x . . 1)"]);
     sandbox.write("doc/one.pc.nif", &text);
-    sandbox.write("aif/one.p.aif", format!("\u{feff}(.aif27)\r\n(.vendor \"other\")\r\n{}", text.replace('\n', "\r\n")));
+    sandbox
+        .write("aif/one.p.aif", format!("\u{feff}(.aif27)\r\n(.vendor \"other\")\r\n{}", text.replace('\n', "\r\n")));
     sandbox.run(&["m", "--noSystem", "doc/one.pc.nif"]).succeeds();
     sandbox.run(&["m", "--noSystem", "aif/one.p.aif"]).succeeds();
     assert_eq!(sandbox.names_in("doc"), ["one.pc.nif", "one.s.deps.nif", "one.sc.idx.nif", "one.sc.nif"]);
@@ -51,7 +52,10 @@ fn the_form_of_diagnostics_follows_the_name_the_environment_and_the_option() {
 fn a_named_output_gets_the_tree_even_with_errors_but_then_no_index() {
     let sandbox = Sandbox::new();
     sandbox.write("one.p.nif", parsed("one", &[GOOD]));
-    assert_eq!(sandbox.run(&["m", "--noSystem", "--diagnostics:json", "one.p.nif", "out.s.nif"]).succeeds().stderr, "[]\n");
+    assert_eq!(
+        sandbox.run(&["m", "--noSystem", "--diagnostics:json", "one.p.nif", "out.s.nif"]).succeeds().stderr,
+        "[]\n"
+    );
     assert_eq!(sandbox.run(&["m", "--noSystem", "one.p.nif", "-"]).succeeds().stdout, sandbox.read("out.s.nif"));
     sandbox.write("one.p.nif", parsed("one", &[BAD]));
     sandbox.run(&["m", "--noSystem", "one.p.nif", "out.s.nif"]).fails_with("`nothing`");
@@ -80,7 +84,10 @@ fn imports_that_are_missing_or_stale_are_checked_first() {
 fn an_import_under_when_is_checked_even_for_the_driver() {
     let sandbox = Sandbox::new();
     sandbox.module("hidden", &[GOOD]);
-    sandbox.write("nimcache/one.p.nif", parsed("one", &["(when@L (elif (true) (stmts (import hidden))))", "(let@L m . . . n)"]));
+    sandbox.write(
+        "nimcache/one.p.nif",
+        parsed("one", &["(when@L (elif (true) (stmts (import hidden))))", "(let@L m . . . n)"]),
+    );
     sandbox.run(&["m", "--noSystem", "nimcache/one.p.nif"]).succeeds();
     assert!(sandbox.typed("one").contains("n.0.hid"));
 }
@@ -108,7 +115,9 @@ fn nimony_is_found_by_option_variable_own_folder_or_path() {
     sandbox.write("home/bin/nimony", "");
     let check = |program: &str, variable: (&str, String), options: &[&str]| {
         let mut command = sandbox.command(program);
-        Run::of(command.env_remove("NIMONY_HOME").env(variable.0, variable.1).args(["m", "one.p.nif", "-"]).args(options))
+        Run::of(
+            command.env_remove("NIMONY_HOME").env(variable.0, variable.1).args(["m", "one.p.nif", "-"]).args(options),
+        )
     };
     let (wrong_home, home_import) = (|| ("NIMONY_HOME", "nowhere".to_owned()), "\"home/lib/std/system.nim\"");
     check(AOWLSEM, wrong_home(), &[]).fails_with("NIMONY_HOME names `nowhere`");

@@ -100,7 +100,9 @@ impl Sandbox {
     /// The checked files in the cache that `work` replaces, each as three letters of its module and its ending.
     pub fn renewed_by(&self, work: impl FnOnce()) -> Vec<String> {
         let state = || -> BTreeMap<_, _> {
-            let version = |name: &String| fs::metadata(self.path("nimcache").join(name)).map(|file| (file.ino(), file.modified().unwrap()));
+            let version = |name: &String| {
+                fs::metadata(self.path("nimcache").join(name)).map(|file| (file.ino(), file.modified().unwrap()))
+            };
             let checked = self.names_in("nimcache").into_iter().filter(|name| name.contains(".s."));
             checked.map(|name| (name.clone(), version(&name).unwrap())).collect()
         };
@@ -119,7 +121,9 @@ pub fn parsed(name: &str, statements: &[&str]) -> String {
 
 /// `proc NAME*[T](x, y: T): T = BODY`
 pub fn generic(name: &str, body: &str) -> String {
-    format!("(proc@L {name} x . (typevars (typevar T . . . .)) (params (param x . . T .) (param y . . T .)) T . . (stmts {body}))")
+    format!(
+        "(proc@L {name} x . (typevars (typevar T . . . .)) (params (param x . . T .) (param y . . T .)) T . . (stmts {body}))"
+    )
 }
 
 /// `proc NAME*(): int = BODY`

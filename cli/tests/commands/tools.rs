@@ -40,8 +40,13 @@ fn idetools_follows_routines_and_fields_across_modules() {
     let sandbox = Sandbox::new();
     let record = |name: &str| format!("(type@L {name}@5 x . . (object . (fld@K size x . int .)))");
     sandbox.module("shapes", &[&record("Box"), &record("Bag"), &routine("count", "1")]);
-    let size_of = |name: &str| format!("(proc@L of{name}@5 . . . (params (param@A it . . {name}@4 .)) int@J . . (stmts (dot@U it size@3)))");
-    sandbox.write("main.nim", parsed("main", &["(import@L shapes)", &size_of("Box"), &size_of("Bag"), "(discard@L (call@8 count))"]));
+    let size_of = |name: &str| {
+        format!("(proc@L of{name}@5 . . . (params (param@A it . . {name}@4 .)) int@J . . (stmts (dot@U it size@3)))")
+    };
+    sandbox.write(
+        "main.nim",
+        parsed("main", &["(import@L shapes)", &size_of("Box"), &size_of("Bag"), "(discard@L (call@8 count))"]),
+    );
     sandbox.run(&["check", "main.nim"]).succeeds();
     let files = [sandbox.cached("main", "s.nif"), sandbox.cached("shapes", "s.nif")];
     let places = |query: &str| -> Vec<String> {

@@ -11,7 +11,8 @@ use crate::sandbox::{AOWLSEM, Run, Sandbox};
 /// The root of a built Nimony, and a program whose generic reaches the main module through another.
 fn project(test: &str) -> Option<(String, Sandbox)> {
     let Some(nimony) = Installation::find(None, "/").unwrap().filter(|nimony| nimony.tool("nimony").is_some()) else {
-        writeln!(std::io::stderr(), "skipped: {test}, for want of Nimony").unwrap();
+        // Written directly, since the test harness hides what `eprintln!` prints.
+        std::io::stderr().write_all(format!("skipped: {test}, for want of Nimony\n").as_bytes()).unwrap();
         return None;
     };
     let sandbox = Sandbox::plain();
@@ -24,7 +25,9 @@ fn project(test: &str) -> Option<(String, Sandbox)> {
 #[test]
 fn the_driver_carries_on_from_check_and_would_have_left_the_same_bytes() {
     let Some((root, sandbox)) = project("`check` beside the driver") else { return };
-    let driver = |options: &[&str]| Run::of(sandbox.command(format!("{root}/bin/nimony")).args(options).args(["check", "main.nim"]));
+    let driver = |options: &[&str]| {
+        Run::of(sandbox.command(format!("{root}/bin/nimony")).args(options).args(["check", "main.nim"]))
+    };
     sandbox.run(&["check", "main.nim", &format!("--nimony:{root}")]).succeeds();
     assert!(!driver(&["--report"]).succeeds().stdout.contains("nimsem"));
     driver(&["--nimcache:theirs"]).succeeds();
@@ -40,7 +43,8 @@ fn as_nimsem_an_edit_to_a_generic_reaches_the_running_program() {
     Run::of(Command::new("cp").arg("-RL").arg(format!("{root}/bin")).arg(sandbox.path("home"))).succeeds();
     Run::of(sandbox.command("cp").args([AOWLSEM, "home/bin/nimsem"])).succeeds();
     symlink(format!("{root}/lib"), sandbox.path("home/lib")).unwrap();
-    let build = || Run::of(sandbox.command("home/bin/nimony").args(["--report", "--out:program", "c", "main.nim"])).succeeds();
+    let build =
+        || Run::of(sandbox.command("home/bin/nimony").args(["--report", "--out:program", "c", "main.nim"])).succeeds();
     let printed = || Run::of(&mut sandbox.command("./program")).succeeds().stdout;
     assert!(build().stdout.contains("nimsem"));
     assert_eq!(printed(), "1\n");
