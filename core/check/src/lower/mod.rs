@@ -1,6 +1,7 @@
 //! Makes explicit what the typed tree leaves implicit: derefs and addresses, lifetime hooks and method tables.
 //! The same walk rejects what breaks the rules of mutability, borrowing, effects and captures.
 
+mod blame;
 mod borrows;
 mod calls;
 mod exceptions;
@@ -17,6 +18,7 @@ use aowlsem_ir::{HookSet, Locals, Program};
 use aowlsem_nif::{Arena, Name, Node, NodeList, Pos, Sym, SymParts};
 use rustc_hash::FxHashMap;
 
+use self::blame::Whereabouts;
 use self::hooks::HookMaker;
 pub use self::methods::{Method, listed_methods, method_key};
 use self::routines::Frame;
@@ -47,8 +49,7 @@ struct Lowering<'l, 'a> {
     hooks: Option<HookMaker<'a>>,
     /// How many `try` statements have been given a variable for their exception.
     handler_count: u32,
-    /// The place of a problem whose node has none.
-    statement_pos: Pos,
+    whereabouts: Whereabouts<'a>,
 }
 
 /// Lowers the typed `(stmts ...)` of `module`. Whatever has an error in it passes through unchanged, except that
@@ -72,7 +73,7 @@ pub fn lower_module<'a>(
         field_types: FxHashMap::default(),
         hooks: (!tree.has_error()).then(|| HookMaker::new(module, attachments)),
         handler_count: 0,
-        statement_pos: tree.pos(),
+        whereabouts: Whereabouts::in_module(tree),
     };
     let statements = tree.kids().iter().filter(|statement| !statement.is_empty());
     let mut statements: NodeList<'a> = statements.map(|&statement| lowering.statement(statement)).collect();

@@ -25,9 +25,17 @@ fn start_pos(expr: Node<'_>) -> Pos {
     }
 }
 
+fn problem_at(code: Code, expr: Node<'_>, message: String) -> Problem {
+    Problem::error(code, start_pos(expr), message)
+}
+
 impl<'a> Lowering<'_, 'a> {
-    fn problem(&self, code: Code, expr: Node<'a>, message: String) -> Problem {
-        Problem::error(code, start_pos(expr).or(self.statement_pos), message)
+    /// One expansion may break a rule several times, which is one mistake.
+    fn report(&mut self, problem: Problem) {
+        let problem: Problem = self.whereabouts.blame(self.program, problem);
+        if self.problems.last().is_none_or(|last| (last.code, last.place) != (problem.code, problem.place)) {
+            self.problems.push(problem);
+        }
     }
 
     fn show_declared(&self, decl: Node<'a>) -> String {
@@ -81,16 +89,16 @@ impl<'a> Lowering<'_, 'a> {
     #[cold]
     pub(super) fn report_immutable_target(&mut self, target: Node<'a>, root: Node<'a>) {
         let message: String = format!("cannot assign to `{}`, which is immutable", self.show(target));
-        let problem: Problem = self.explained(self.problem(Code::AssignToImmutable, target, message), root);
-        self.problems.push(problem);
+        let problem: Problem = self.explained(problem_at(Code::AssignToImmutable, target, message), root);
+        self.report(problem);
     }
 
     #[cold]
     pub(super) fn report_immutable_argument(&mut self, location: Node<'a>, root: Node<'a>, want: Want) {
         let role: &str = if want == Want::Borrowed { "returned as `var`" } else { "passed as `var`" };
         let message: String = format!("`{}` is immutable, so it cannot be {role}", self.show(location));
-        let problem: Problem = self.explained(self.problem(Code::MutableArgumentNeeded, location, message), root);
-        self.problems.push(problem);
+        let problem: Problem = self.explained(problem_at(Code::MutableArgumentNeeded, location, message), root);
+        self.report(problem);
     }
 
     /// For a value that is stored nowhere, where an address is wanted.
@@ -98,39 +106,39 @@ impl<'a> Lowering<'_, 'a> {
     pub(super) fn report_temporary(&mut self, value: Node<'a>, want: Want) {
         let shown: String = self.show(value);
         let problem: Problem = if want == Want::Borrowed {
-            self.problem(Code::Borrow, value, format!("`{shown}` is a temporary value, so it cannot be borrowed"))
+            problem_at(Code::Borrow, value, format!("`{shown}` is a temporary value, so it cannot be borrowed"))
                 .help("remove `var` or `lent` from the result type to hand out a copy")
         } else if value.is(Tag::HiddenConv) {
             let ty: String = self.program.show_type(value.kid(0));
             let message: String = format!("`{shown}` must be converted to `{ty}`, so it cannot be passed as `var`");
-            self.problem(Code::MutableArgumentNeeded, value, message).help(format!("pass a variable of type `{ty}`"))
+            problem_at(Code::MutableArgumentNeeded, value, message).help(format!("pass a variable of type `{ty}`"))
         } else {
             let message: String = format!("`{shown}` is a temporary value, so it cannot be passed as `var`");
-            self.problem(Code::MutableArgumentNeeded, value, message).help("store it in a `var` first")
+            problem_at(Code::MutableArgumentNeeded, value, message).help("store it in a `var` first")
         };
-        self.problems.push(problem);
+        self.report(problem);
     }
 
     #[cold]
     pub(super) fn report_ownerless_result(&mut self, call: Node<'a>) {
         let message: String = format!("the result of `{}` cannot be passed as `var`", self.show(call));
-        let problem: Problem = self.problem(Code::MutableArgumentNeeded, call, message);
-        self.problems.push(problem.note("a result is as mutable as the call's first argument, and this call has none"));
+        let problem: Problem = problem_at(Code::MutableArgumentNeeded, call, message);
+        self.report(problem.note("a result is as mutable as the call's first argument, and this call has none"));
     }
 
     #[cold]
     pub(super) fn report_read_only_view(&mut self, location: Node<'a>, view: Sym, binding: Pos) {
         let (shown, name): (String, String) = (self.show(location), self.program.show_sym(view));
         let message: String = format!("cannot change `{shown}`, which belongs to something immutable");
-        let problem: Problem = self.problem(Code::AssignToImmutable, location, message);
+        let problem: Problem = problem_at(Code::AssignToImmutable, location, message);
         let help: String = format!("make what `{name}` refers to a `var`, or change a copy: `var {name} = {name}`");
-        self.problems.push(problem.label(binding, format!("`{name}` refers into this")).help(help));
+        self.report(problem.label(binding, format!("`{name}` refers into this")).help(help));
     }
 
     #[cold]
     pub(super) fn report_borrow(&mut self, location: Node<'a>, is_from_first_param: bool) {
         let message: String = format!("the result cannot borrow from `{}`", self.show(location));
-        let problem: Problem = self.problem(Code::Borrow, location, message);
+        let problem: Problem = problem_at(Code::Borrow, location, message);
         let first: Node<'a> = self.frame.first_param;
         let name: String = self.show_declared(first);
         let problem: Problem = if is_from_first_param {
@@ -143,14 +151,14 @@ impl<'a> Lowering<'_, 'a> {
                 .note("a `var` or `lent` result must be part of the routine's first parameter")
                 .help("remove `var` or `lent` from the result type to return a copy")
         };
-        self.problems.push(problem);
+        self.report(problem);
     }
 
     #[cold]
     pub(super) fn report_capture(&mut self, name: Node<'a>, decl: Node<'a>) {
         let message: String = format!("`{}` belongs to an enclosing routine, and this is no closure", self.show(name));
-        let problem: Problem = self.problem(Code::BadCapture, name, message).label(name_pos(decl), "declared here");
-        self.problems.push(problem.help("mark the inner routine `{.closure.}`, or pass the value as a parameter"));
+        let problem: Problem = problem_at(Code::BadCapture, name, message).label(name_pos(decl), "declared here");
+        self.report(problem.help("mark the inner routine `{.closure.}`, or pass the value as a parameter"));
     }
 
     /// Reports `problem` with why the current routine may have no side effects.
@@ -164,14 +172,14 @@ impl<'a> Lowering<'_, 'a> {
             }
             _ => (format!("`{name}` is marked `noSideEffect`"), "remove the `noSideEffect` pragma".to_owned()),
         };
-        self.problems.push(problem.label(name_pos(routine), reason).help(help));
+        self.report(problem.label(name_pos(routine), reason).help(help));
     }
 
     #[cold]
     pub(super) fn report_global_use(&mut self, name: Node<'a>, decl: Node<'a>) {
         let message: String =
             format!("cannot use the global variable `{}` where side effects are forbidden", self.show(name));
-        self.report_side_effect(self.problem(Code::SideEffect, name, message).label(name_pos(decl), "declared here"));
+        self.report_side_effect(problem_at(Code::SideEffect, name, message).label(name_pos(decl), "declared here"));
     }
 
     #[cold]
@@ -183,7 +191,7 @@ impl<'a> Lowering<'_, 'a> {
         } else {
             format!("`{shown}` may have side effects: it is neither a `func` nor marked `noSideEffect`")
         };
-        self.report_side_effect(self.problem(Code::SideEffect, call.kid(0), message).note(note));
+        self.report_side_effect(problem_at(Code::SideEffect, call.kid(0), message).note(note));
     }
 
     #[cold]
@@ -193,6 +201,6 @@ impl<'a> Lowering<'_, 'a> {
         if !self.frame.routine.is_empty() {
             help += &format!(", or mark `{}` with `{{.raises.}}`", self.show_declared(self.frame.routine));
         }
-        self.problems.push(self.problem(Code::UndeclaredRaise, call.kid(0), message).help(help));
+        self.report(problem_at(Code::UndeclaredRaise, call.kid(0), message).help(help));
     }
 }

@@ -4,6 +4,7 @@ use aowlsem_ir::{Routine, Syntax};
 use aowlsem_nif::{Node, Sym, Tag};
 
 use super::Lowering;
+use super::blame::Whereabouts;
 use super::walk::{Want, is_reference};
 
 bitflags::bitflags! {
@@ -82,10 +83,12 @@ impl<'a> Lowering<'_, 'a> {
             ..Frame::top_level()
         };
         let outer: Frame<'a> = std::mem::replace(&mut self.frame, frame);
+        let outside: Whereabouts<'a> = self.whereabouts;
+        self.whereabouts = outside.in_routine(decl);
         routine.params.kids().iter().for_each(|&param| self.declare(param));
         let pragmas: Node<'a> = self.arena.map(routine.pragmas, |pragma| self.routine_pragma(pragma));
         let body: Node<'a> = self.lower(routine.body, self.frame.returned(), Node::EMPTY);
-        self.frame = outer;
+        (self.frame, self.whereabouts) = (outer, outside);
         if pragmas.is_identical(routine.pragmas) && body.is_identical(routine.body) {
             return decl;
         }

@@ -49,7 +49,7 @@ fn holds_statements(node: Node<'_>) -> bool {
 
 impl<'a> Lowering<'_, 'a> {
     pub(super) fn statement(&mut self, statement: Node<'a>) -> Node<'a> {
-        self.statement_pos = statement.pos().or(self.statement_pos);
+        self.whereabouts.pass(self.program, statement);
         self.value(statement)
     }
 
