@@ -1,0 +1,145 @@
+//! Expanding a template: its checked body with the arguments put in, checked again.
+
+use aowlsem_diag::Code;
+use aowlsem_ir::builtin::AUTO;
+use aowlsem_ir::{Routine, Stage, Syntax};
+use aowlsem_nif::{Node, NodeList, Pos, Sym, Tag};
+
+use super::UntypedBody;
+use crate::checker::{Allow, Checker, RoutineState, Typed};
+use crate::errors::Problem;
+use crate::generics::Bindings;
+use crate::limits::MAX_EXPANSION_DEPTH;
+
+/// A call that overload resolution has matched to a template.
+pub struct TemplateCall<'s, 'a> {
+    pub template: Sym,
+    /// The call with its matched arguments.
+    pub node: Node<'a>,
+    /// The first of the arguments that `unpack` yields.
+    pub first_vararg: Option<usize>,
+    pub bindings: &'s Bindings<'a>,
+    pub result_type: Node<'a>,
+}
+
+struct Expansion<'s, 'a> {
+    /// The argument for each parameter, and for the variable of a loop over `unpack`.
+    arguments: Bindings<'a>,
+    generic_arguments: &'s Bindings<'a>,
+    varargs: &'a [Node<'a>],
+    renamed: rustc_hash::FxHashMap<Sym, Sym>,
+}
+
+impl<'a> Checker<'a> {
+    /// Expands and checks a call of a template, and coerces it to the template's result type and then to `expected`.
+    pub fn expand_template(&mut self, call: &TemplateCall<'_, 'a>, expected: Node<'a>, allow: Allow) -> Typed<'a> {
+        let pos: Pos = call.node.pos();
+        self.expanded.push(Node::sym(call.template, pos));
+        self.expanding(call.template, call.node, expected, |checker| {
+            let decl: Node<'a> = checker.template_with_body(call.template);
+            let expansion: Node<'a> = match Routine::of(decl).pragmas.pragma(Tag::Plugin) {
+                Some(plugin) => match checker.expand_template_plugin(plugin.kid(0), call.node) {
+                    Ok(expansion) => expansion,
+                    Err(finished) => return finished,
+                },
+                None => checker.expansion_of(Routine::of(decl), call),
+            };
+            let value: Typed<'a> = checker.expr(expansion, AUTO, allow);
+            let is_generic: bool = !call.bindings.is_empty() && !call.result_type.is_empty();
+            let result_type: Node<'a> = if is_generic { checker.instantiate_type(call.result_type, call.bindings) } else { call.result_type };
+            checker.template_result(value, result_type)
+        })
+    }
+
+    /// Runs `expand` for a `call` of the template or macro `sym`, within the limit on nesting, and coerces the result.
+    pub fn expanding(&mut self, sym: Sym, call: Node<'a>, expected: Node<'a>, expand: impl FnOnce(&mut Self) -> Typed<'a>) -> Typed<'a> {
+        // Past the limit, the depth stays there until the outermost expansion ends, so that all of them end quickly.
+        if self.template_depth >= MAX_EXPANSION_DEPTH {
+            let problem = Problem::error(Code::LimitExceeded, call.pos(), format!("`{}` keeps expanding", self.show_sym(sym)))
+                .note(format!("expansions may nest {MAX_EXPANSION_DEPTH} deep"))
+                .consequence_if(self.template_depth > MAX_EXPANSION_DEPTH);
+            self.template_depth = MAX_EXPANSION_DEPTH + 1;
+            return Typed::unknown(self.fail(problem, Node::EMPTY));
+        }
+        let (depth, decl_pos) = (self.template_depth, self.decl(sym).pos());
+        self.template_depth += 1;
+        self.trace.push(call.pos());
+        self.push_author(sym, decl_pos);
+        let value: Typed<'a> = expand(self);
+        self.authors.pop();
+        let value = Typed { kind: value.kind, ..self.typed_as(value.node, value.ty, expected) };
+        self.trace.pop();
+        if depth == 0 || self.template_depth <= MAX_EXPANSION_DEPTH {
+            self.template_depth = depth;
+        }
+        value
+    }
+
+    /// The template's declaration. One that is used above its own place has the names in its body bound now.
+    fn template_with_body(&mut self, sym: Sym) -> Node<'a> {
+        let decl: Node<'a> = self.whole_decl(sym);
+        let template: Routine<'a> = Routine::of(decl);
+        if self.stage(sym) != Stage::Declared || template.body.is_empty() {
+            return decl;
+        }
+        let state = RoutineState { is_generic: true, loop_depth: 1, ..RoutineState::new(Tag::Template) };
+        let outer: RoutineState<'a> = std::mem::replace(&mut self.routine, state);
+        self.generic_depth += 1;
+        let body: Node<'a> = self.scoped(|checker| {
+            for formal in template.typevars.kids().iter().chain(template.params.kids()) {
+                formal.declared_sym().inspect(|&sym| checker.scopes.add(checker.base_name(sym), sym, formal.tag()));
+            }
+            checker.untyped_body(template.body, UntypedBody::Template, &[template.typevars, template.params])
+        });
+        self.generic_depth -= 1;
+        self.routine = outer;
+        let decl: Node<'a> = self.arena.with_kid(decl, Routine::BODY, body);
+        self.publish(sym, decl, Stage::Complete);
+        decl
+    }
+
+    fn expansion_of(&mut self, template: Routine<'a>, call: &TemplateCall<'_, 'a>) -> Node<'a> {
+        if template.body.is_empty() {
+            let message: String = format!("`{}` has no body to expand here", self.show_sym(call.template));
+            let problem = Problem::error(Code::Misplaced, call.node.pos(), message);
+            return self.fail(problem.note("a template can call itself only if it is marked `{.untyped.}`"), Node::EMPTY);
+        }
+        let args: &'a [Node<'a>] = call.node.kids_from(1);
+        let varargs: &'a [Node<'a>] = call.first_vararg.and_then(|first| args.get(first..)).unwrap_or(&[]);
+        let arguments: Bindings<'a> = Bindings::zip(template.params, args);
+        let mut expansion = Expansion { arguments, generic_arguments: call.bindings, varargs, renamed: Default::default() };
+        let body: Node<'a> = self.expand_node(template.body, &mut expansion);
+        self.numbering.unchecked.extend(expansion.renamed.values());
+        body
+    }
+
+    fn expand_node(&mut self, node: Node<'a>, expansion: &mut Expansion<'_, 'a>) -> Node<'a> {
+        if let Some(sym) = node.as_sym() {
+            let renamed = || expansion.renamed.get(&sym).map(|&new| Node::sym(new, node.pos()));
+            return expansion.arguments.get(sym).or_else(renamed).or_else(|| expansion.generic_arguments.get(sym)).unwrap_or(node);
+        }
+        if let Some(old) = node.as_sym_def() {
+            let new: Sym = self.new_sym_like(old);
+            expansion.renamed.insert(old, new);
+            return Node::sym_def(new, node.pos());
+        }
+        let varargs: &'a [Node<'a>] = expansion.varargs;
+        let each: NodeList<'a> = match (node.tag(), node.kid(0)) {
+            (Tag::Unpack, wrapper) if wrapper.is_empty() => NodeList::from_slice(varargs),
+            (Tag::Unpack, wrapper) => varargs.iter().map(|&arg| self.arena.tree(Tag::Call, arg.pos(), &[wrapper, arg])).collect(),
+            (Tag::For, iterator) if iterator.is(Tag::Unpack) => {
+                let mut turn = |arg: &Node<'a>| {
+                    node.kid(1).kid(0).declared_sym().inspect(|&variable| expansion.arguments.set(variable, *arg));
+                    self.expand_node(node.kid(2), expansion)
+                };
+                varargs.iter().take_while(|arg| !arg.is_empty()).map(&mut turn).collect()
+            }
+            // A field's name is looked up again, and may share its symbol with a parameter.
+            (Tag::Dot | Tag::DerefDot, owner) if node.kids().len() > 2 => {
+                return self.arena.with_kid(node, 0, self.expand_node(owner, expansion));
+            }
+            _ => return self.arena.map(node, |kid| self.expand_node(kid, expansion)),
+        };
+        self.arena.splice(&each)
+    }
+}
