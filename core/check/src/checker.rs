@@ -12,7 +12,9 @@ use crate::features::Features;
 use crate::generics::Instances;
 use crate::lookup::{Imports, Numbering, Scopes};
 use crate::lower::Attachments;
-use crate::module::{CheckOptions, Declarations};
+use crate::decls::Declarations;
+use crate::module::{CheckOptions, Sources};
+use crate::suggest::Misspelling;
 use crate::pragmas::{PragmaTables, Pragmas};
 
 /// A checked expression or statement.
@@ -129,6 +131,7 @@ pub struct Checker<'a> {
 
     pub scopes: Scopes,
     pub imports: Imports,
+    pub sources: Sources<'a>,
     pub numbering: Numbering,
     pub types: TypePool<'a>,
     pub declarations: Declarations<'a>,
@@ -142,6 +145,8 @@ pub struct Checker<'a> {
     /// What the `err` nodes refer to. One counts only if its node reaches the finished tree.
     pub errors: Vec<Diagnostic<Pos>>,
     pub warnings: Vec<Diagnostic<Pos>>,
+    /// The errors that get their suggestions if they are reported.
+    pub misspellings: Vec<Misspelling>,
     /// The uses of generics and templates that are being expanded, outermost first.
     pub trace: Vec<Pos>,
     /// The file and module of each enclosing routine or expansion: code from that file sees that module's privates.
@@ -173,6 +178,18 @@ impl DerefMut for Checker<'_> {
 }
 
 impl<'a> Checker<'a> {
+    pub fn new(program: Program<'a>, host: &'a dyn Host, options: CheckOptions, module: Name) -> Self {
+        Checker {
+            arena: program.arena, program, host, options, module,
+            features: Features::empty(), phase: Phase::Names, routine: RoutineState::new(Tag::Module),
+            scopes: Scopes::default(), imports: Imports::default(), sources: Sources::default(), numbering: Numbering::default(),
+            types: TypePool::default(), declarations: Declarations::default(), instances: Instances::default(),
+            attachments: Attachments::default(), calls: CallTables::default(), pragmas: PragmaTables::default(),
+            expanded: Vec::new(), errors: Vec::new(), warnings: Vec::new(), misspellings: Vec::new(), trace: Vec::new(), authors: Vec::new(),
+            generic_depth: 0, template_depth: 0, when_depth: 0, unchecked_access_depth: 0, typevar_uses: 0,
+        }
+    }
+
     pub fn has(&self, feature: Features) -> bool {
         self.features.contains(feature)
     }

@@ -22,6 +22,11 @@ pub trait Host {
     /// Whether the source file at `path` belongs to the standard library, which draws no warnings.
     fn is_library(&self, path: &str) -> bool;
 
+    /// A module of the standard library that exports `name`, as an import spells it.
+    fn library_module_exporting(&self, _name: &str) -> Option<String> {
+        None
+    }
+
     /// The parsed NIF of an included file, made afresh if it is stale.
     fn parsed_include(&self, file: &SourceFile) -> Result<Vec<u8>, Box<Diagnostic>>;
 

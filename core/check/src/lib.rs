@@ -1,5 +1,4 @@
 //! The Nimony semantic checker: parsed trees in, typed trees and diagnostics out. It touches no file or process.
-#![allow(dead_code, unused_variables)]
 
 mod calls;
 mod checker;
@@ -16,7 +15,12 @@ mod lower;
 mod magics;
 mod matching;
 mod module;
-mod pending;
+mod decls;
+mod exprs;
+mod limits;
+mod stmts;
+mod suggest;
+mod types;
 mod pragmas;
 mod synth;
 mod templates;

@@ -9,41 +9,61 @@ pub trait Classify: std::marker::Copy {
 
     /// A tree that is an expression. Some tags are also statements or types.
     #[inline]
+    #[rustfmt::skip]
     fn is_expr(self) -> bool {
-        matches!(self.tag(), Err | Suffixed | At | Deref | Dot | PointerAt | Par | Addr | Nil)
+        matches!(self.tag(),
+            Kv | Err | Suffixed | At | Deref | Dot | DerefDot | PointerAt | ArrayAt | TupleAt | CurlyAt | Par | Addr
+            | HiddenAddr | HiddenDeref | Nil | Inf | NegInf | Nan | False | True | And | Or | Xor | Not | Neg
+            | Sizeof | Alignof | Offsetof | ObjectConstr | ArrayConstr | SetConstr | TupleConstr | TableConstr
+            | NewRef | NewObj | Bracket | Curly | Tup | Overflow | Add | Sub | Mul | Div | Mod | Shr | Ashr | Shl
+            | BitAnd | BitOr | BitXor | BitNot | Eq | Neq | Le | Lt | Cast | Conv | HiddenConv | DistinctConv
+            | BaseObj | Call | Cmd | CallStrLit | Infix | Prefix | HiddenCall | ProcCall | ClosedChoice | OpenChoice
+            | PragmaExpr | Quoted | Compiles | Declared | Defined | AstToStr | BindSym | BindSymName | InstanceOf | Is
+            | High | Low | Typeof | Unpack | Fields | FieldPairs | InternalTypeName | InternalFieldPairs | EnumToStr
+            | IsMainModule | DefaultObj | DefaultTuple | DefaultDistinct | Delay | Delay0 | Suspend | Expr | Do
+            | PlusSet | MinusSet | MulSet | XorSet | EqSet | LeSet | LtSet | InSet | Card | EnsureMove | Destroy | Dup
+            | Copy | WasMoved | SinkHook | Trace | Failed | Envp | ToClosure)
     }
 
     /// A tree that is a statement or a declaration.
     #[inline]
+    #[rustfmt::skip]
     fn is_stmt(self) -> bool {
-        matches!(
-            self.tag(),
-            GlobalVar
-                | ThreadVar
-                | Var
-                | Const
-                | Result
-                | GlobalLet
-                | ThreadLet
-                | Let
-                | Cursor
-                | PatternVar
-                | Proc
-                | Call
-                | Cmd
-        )
+        matches!(self.tag(),
+            GlobalVar | ThreadVar | Var | Const | Result | GlobalLet | ThreadLet | Let | Cursor | PatternVar | Proc
+            | Func | Iterator | Converter | Method | Macro | Template | Type | Stmts | Scope | Block | Assign | If
+            | When | Case | For | While | Break | Continue | Return | Yield | Discard | Try | Raise | Defer | Emit
+            | Asm | Include | Import | ImportAs | FromImport | ImportExcept | Export | ExportExcept | Comment
+            | UnpackDecl | StaticStmt | Bind | Mixin | Using | Assume | Assert | Incl | Excl | CoroFor | Lab | Jmp
+            | Pragmas | Call | Cmd | CallStrLit | Infix | Prefix | HiddenCall | PragmaExpr)
     }
 
     /// A tree that is a type, or `.`, which as a type is void. A type may also be a symbol.
     #[inline]
+    #[rustfmt::skip]
     fn is_type(self) -> bool {
-        matches!(self.tag(), Empty | Proc | Err | At | And | Or | Not)
+        matches!(self.tag(),
+            Empty | Proc | Func | Iterator | Converter | Method | Macro | Template | Int | UInt | Float | Char
+            | Bool | Void | Ptr | Ref | Array | UncheckedArray | Set | Tuple | ClosureTuple | Object | Enum
+            | HoleyEnum | SumEnum | ProcType | IterType | RangeType | Distinct | Concept | Mut | Out | Lent | Sink
+            | Static | Varargs | NilType | Auto | Untyped | Typed | SymKind | TypeKind | TypeDesc | CString | Pointer
+            | Ordinal | Err | At | And | Or | Not)
     }
 
     /// A built-in pragma other than a calling convention.
     #[inline]
+    #[rustfmt::skip]
     fn is_pragma(self) -> bool {
-        matches!(self.tag(), Cursor | Emit | Cast | Union | Inline)
+        matches!(self.tag(),
+            Cursor | Emit | Assume | Assert | Varargs | Untyped | Cast | Union | Inline | NoInline | AlwaysInline
+            | Closure | Selectany | Align | Bits | NoDecl | Raises | Magic | ImportC | ImportCpp | Dynlib | ExportC
+            | Header | ThreadVarPragma | Global | Discardable | NoReturn | Borrow | NoSideEffect | NoDestroy | Plugin
+            | ByCopy | ByRef | NoInit | Requires | Ensures | Build | Feature | StringPragma | View
+            | EstablishesBorrow | IncompleteStruct | Inject | Gensym | Dirty | ErrorPragma | Report | Tags
+            | Deprecated | SideEffect | KeepOverflowFlag | Semantics | Inheritable | Base | Pure | Final | Acyclic
+            | Pragma | Packed | Passive | Push | CallConv | Pop | PassL | PassC | Methods | Size | UncheckedAccess
+            | UncheckedAssign | Profiler | Stacktrace | Gcsafe | Used | Compile | Bundle | Instruction | Intrinsic
+            | Register | Stack | Assembler | Naked)
     }
 
     /// A pragma that names a calling convention.

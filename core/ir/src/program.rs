@@ -35,8 +35,7 @@ pub struct Program<'a> {
 
 impl<'a> Program<'a> {
     pub fn new(arena: Arena<'a>, pools: &'a mut Pools, target: &'a Target, library: &'a dyn Library) -> Self {
-        let capacity: usize = (pools.symbols.count() * 2).max(1 << 13);
-        let (decls, stages) = (Vec::with_capacity(capacity), Vec::with_capacity(capacity));
+        let (decls, stages) = (Vec::new(), Vec::new());
         Program { arena, pools, target, library, own_modules: Vec::new(), load_error: None, decls, stages }
     }
 

@@ -49,6 +49,14 @@ impl<'a> Arena<'a> {
         self.tree(model.tag(), model.pos(), kids)
     }
 
+    /// As `like`, but `model` itself if it has these very children.
+    #[inline]
+    pub fn rebuilt(self, model: Node<'a>, kids: &[Node<'a>]) -> Node<'a> {
+        let old: &[Node<'a>] = model.kids();
+        let is_same: bool = old.len() == kids.len() && old.iter().zip(kids).all(|(old, new)| old.is_identical(*new));
+        if is_same { model } else { self.like(model, kids) }
+    }
+
     /// A tree whose children are `front` and then `back`.
     pub fn joined(self, tag: Tag, pos: Pos, front: &[Node<'a>], back: &[Node<'a>]) -> Node<'a> {
         let kids: NodeList<'a> = front.iter().chain(back).copied().collect();

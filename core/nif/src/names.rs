@@ -121,6 +121,10 @@ impl Default for Names {
 }
 
 impl Names {
+    pub(crate) fn vacant() -> Self {
+        Names { bytes: Vec::new(), starts: Vec::new(), table: HashTable::new() }
+    }
+
     #[inline]
     pub fn intern(&mut self, text: impl AsRef<[u8]>) -> Name {
         self.intern_bytes(text.as_ref())

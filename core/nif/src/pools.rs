@@ -10,6 +10,11 @@ pub struct Pools {
 }
 
 impl Pools {
+    /// Pools that only hold a place: they know no id, and own no memory.
+    pub fn vacant() -> Self {
+        Pools { names: Names::vacant(), symbols: Symbols::vacant(), positions: Positions::vacant() }
+    }
+
     /// The symbol with this full text.
     pub fn sym(&mut self, text: impl AsRef<[u8]>) -> Sym {
         self.symbols.parse(&mut self.names, text.as_ref(), Name::EMPTY_TEXT)

@@ -86,6 +86,10 @@ impl Default for Positions {
 }
 
 impl Positions {
+    pub(crate) fn vacant() -> Self {
+        Positions { pages: Vec::new(), numbers: FxHashMap::default() }
+    }
+
     /// The position of `place`; none once all 65,535 pages, about four million lines, are taken.
     pub fn intern(&mut self, place: Place, comment: Option<Name>) -> Option<Pos> {
         let page = Page { file: place.file, first_line: place.line & !LINE_MASK, comment };

@@ -101,6 +101,10 @@ impl Default for Symbols {
 }
 
 impl Symbols {
+    pub(crate) fn vacant() -> Self {
+        Symbols { parts: Vec::new(), identities: Vec::new(), table: HashTable::new() }
+    }
+
     pub fn intern(&mut self, parts: SymParts) -> Sym {
         if let Some(sym) = self.find(parts) {
             return sym;

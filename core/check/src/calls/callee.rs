@@ -7,7 +7,7 @@ use super::Call;
 use super::arguments::Arg;
 use crate::checker::{Allow, Checker, Typed};
 use crate::features::Features;
-use crate::pending::Member;
+use crate::exprs::Member;
 
 /// The symbols of a choice; for any other node, that node alone.
 pub(super) fn members<'n, 'a>(callee: &'n Node<'a>) -> &'n [Node<'a>] {

@@ -22,6 +22,21 @@ impl<'a> Checker<'a> {
         Typed::unknown(self.error(Code::Unsupported, call, "macros are not supported"))
     }
 
+    /// The unchecked expansion of a `call` of a template with a plugin, or else the finished result.
+    pub fn expand_template_plugin(&mut self, _path: Node<'a>, call: Node<'a>) -> Result<Node<'a>, Typed<'a>> {
+        Err(Typed::unknown(self.error(Code::Unsupported, call, "plugins are not supported")))
+    }
+
+    /// The checked expansion of a checked `for` over an iterator with a plugin.
+    pub fn expand_loop_plugin(&mut self, _path: Node<'a>, for_loop: Node<'a>) -> Node<'a> {
+        self.error(Code::Unsupported, for_loop, "plugins are not supported")
+    }
+
+    /// Notes a use of the type `named`, whose plugin will rewrite the module, and gives that type.
+    pub fn use_type_plugin(&mut self, named: Node<'a>, _path: Node<'a>) -> Node<'a> {
+        self.error(Code::Unsupported, named, "plugins are not supported")
+    }
+
     /// Notes a `{.plugin: path.}` statement, which asks for the whole module to be rewritten.
     pub fn add_module_plugin(&mut self, _path: Name, pos: Pos) -> Node<'a> {
         self.error(Code::Unsupported, Node::empty(pos), "plugins are not supported")

@@ -25,6 +25,7 @@ impl<'a> Checker<'a> {
         }
         let checked: Pragmas<'a> = self.decl_pragmas(source.pragmas, Tag::Type, Some(definition.sym));
         let (export, pragmas) = self.marker_and_pragmas(marker, &checked);
+        let pragmas: Node<'a> = self.pragmas_fitting_body(pragmas, source.body);
         definition.inject_if(checked.has(Tag::Inject));
         let mut decl = TypeDecl { name: definition.node, export, typevars, pragmas, body: source.body };
 

@@ -170,6 +170,12 @@ impl Scopes {
         &all[..all.partition_point(|binding| binding.depth == 0)]
     }
 
+    /// The names in the scopes inside the module's, those declared last first.
+    pub fn local_names(&self) -> impl Iterator<Item = Name> {
+        let first: usize = self.outer.get(1).unwrap_or(&self.current).first_added;
+        self.added[if self.outer.is_empty() { self.added.len() } else { first }..].iter().rev().map(|entry| entry.0)
+    }
+
     /// The visible names, those declared last first. One may come more than once.
     pub fn visible_names(&self) -> impl Iterator<Item = Name> {
         self.added.iter().rev().map(|entry| entry.0).filter(|&name| self.find(name).next().is_some())

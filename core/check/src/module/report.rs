@@ -1,0 +1,70 @@
+//! From the errors in a tree to the diagnostics that the user sees.
+
+use aowlsem_diag::{Code, Diagnostic, Location};
+use aowlsem_nif::{Name, Node, Place, Pos, Tag};
+use rustc_hash::FxHashSet;
+
+use crate::checker::Checker;
+use crate::errors::Problem;
+
+impl<'a> Checker<'a> {
+    /// `node` with the message of each error in place of its id. The errors go to `problems`.
+    pub(super) fn with_messages(&mut self, node: Node<'a>, problems: &mut Vec<Problem>) -> Node<'a> {
+        self.errors_within(node, Pos::NONE, problems)
+    }
+
+    fn errors_within(&mut self, node: Node<'a>, enclosing: Pos, problems: &mut Vec<Problem>) -> Node<'a> {
+        if !node.has_error() {
+            return node;
+        }
+        let pos: Pos = node.pos().or(enclosing);
+        let inner: Node<'a> = self.arena.map(node, |kid| self.errors_within(kid, pos, problems));
+        if !node.is(Tag::Err) {
+            return inner;
+        }
+        let mut problem: Problem = match self.problem_of(node).cloned() {
+            Some(problem) => self.with_suggestions(problem, node),
+            // The parser, a macro or a plugin made this one.
+            None => Problem::error(Code::UserError, pos, node.last_kid().as_string().map_or("this is an error".into(), |text| self.show_name(text))),
+        };
+        problem.place = problem.place.or(pos);
+        let message: Name = self.intern(&problem.message);
+        problems.push(problem);
+        self.arena.like(node, &[inner.kid(0), Node::string(message, node.pos())])
+    }
+
+    /// The problems that are worth reading, in the order of the source.
+    pub(super) fn diagnostics(&mut self, mut problems: Vec<Problem>, has_error: bool) -> Vec<Diagnostic> {
+        let mut diagnostics: Vec<Diagnostic> = std::mem::take(&mut self.sources.foreign_diagnostics);
+        if self.sources.lacks_module {
+            let may_follow = |problem: &Problem| matches!(problem.code, Code::UnknownIdentifier | Code::UnknownRoutine | Code::UnknownField | Code::NoMatchingOverload);
+            problems.iter_mut().for_each(|problem| problem.is_consequence |= may_follow(problem));
+        }
+        if !diagnostics.is_empty() || problems.iter().any(|problem| problem.is_error() && !problem.is_consequence) {
+            problems.retain(|problem| !problem.is_consequence);
+        }
+        debug_assert!(!has_error || !diagnostics.is_empty() || problems.iter().any(Problem::is_error));
+        problems.iter_mut().for_each(|problem| problem.trace.retain(|pos| pos.is_known()));
+        problems.sort_by_cached_key(|problem| self.source_order(problem.trace.first().copied().unwrap_or(problem.place)));
+        let mut seen: FxHashSet<(Pos, Code, String)> = FxHashSet::default();
+        problems.retain(|problem| seen.insert((problem.place, problem.code, problem.message.clone())));
+        diagnostics.extend(problems.into_iter().map(|mut problem| {
+            problem.labels.retain(|label| label.place.is_known());
+            problem.trace.dedup();
+            problem.map_places(|pos| self.location(pos))
+        }));
+        diagnostics
+    }
+
+    /// The module's own file comes first, then those that it includes.
+    fn source_order(&self, pos: Pos) -> (usize, Option<Place>) {
+        let file: Name = self.positions().file(pos);
+        let rank: Option<usize> = self.sources.parsed.iter().position(|tree| self.positions().file(tree.pos()) == file);
+        (rank.unwrap_or(usize::MAX), self.positions().place(pos).map(|place| Place { file: Name::EMPTY_TEXT, ..place }))
+    }
+
+    fn location(&self, pos: Pos) -> Location {
+        let place: Option<Place> = self.positions().place(pos.or(self.sources.parsed.first().map_or(Pos::NONE, |tree| tree.pos())));
+        place.map_or_else(Location::default, |place| Location { file: self.show_name(place.file), line: place.line, column: place.column })
+    }
+}
