@@ -8,14 +8,14 @@ use aowlsem_nif::{Arena, Name, Node, Pos, Sym, Tag};
 
 use crate::Host;
 use crate::calls::CallTables;
+use crate::decls::Declarations;
 use crate::features::Features;
 use crate::generics::Instances;
 use crate::lookup::{Imports, Numbering, Scopes};
 use crate::lower::Attachments;
-use crate::decls::Declarations;
 use crate::module::{CheckOptions, Sources};
-use crate::suggest::Misspelling;
 use crate::pragmas::{PragmaTables, Pragmas};
+use crate::suggest::Misspelling;
 
 /// A checked expression or statement.
 #[derive(Clone, Copy, Debug)]
@@ -180,13 +180,35 @@ impl DerefMut for Checker<'_> {
 impl<'a> Checker<'a> {
     pub fn new(program: Program<'a>, host: &'a dyn Host, options: CheckOptions, module: Name) -> Self {
         Checker {
-            arena: program.arena, program, host, options, module,
-            features: Features::empty(), phase: Phase::Names, routine: RoutineState::new(Tag::Module),
-            scopes: Scopes::default(), imports: Imports::default(), sources: Sources::default(), numbering: Numbering::default(),
-            types: TypePool::default(), declarations: Declarations::default(), instances: Instances::default(),
-            attachments: Attachments::default(), calls: CallTables::default(), pragmas: PragmaTables::default(),
-            expanded: Vec::new(), errors: Vec::new(), warnings: Vec::new(), misspellings: Vec::new(), trace: Vec::new(), authors: Vec::new(),
-            generic_depth: 0, template_depth: 0, when_depth: 0, unchecked_access_depth: 0, typevar_uses: 0,
+            arena: program.arena,
+            program,
+            host,
+            options,
+            module,
+            features: Features::empty(),
+            phase: Phase::Names,
+            routine: RoutineState::new(Tag::Module),
+            scopes: Scopes::default(),
+            imports: Imports::default(),
+            sources: Sources::default(),
+            numbering: Numbering::default(),
+            types: TypePool::default(),
+            declarations: Declarations::default(),
+            instances: Instances::default(),
+            attachments: Attachments::default(),
+            calls: CallTables::default(),
+            pragmas: PragmaTables::default(),
+            expanded: Vec::new(),
+            errors: Vec::new(),
+            warnings: Vec::new(),
+            misspellings: Vec::new(),
+            trace: Vec::new(),
+            authors: Vec::new(),
+            generic_depth: 0,
+            template_depth: 0,
+            when_depth: 0,
+            unchecked_access_depth: 0,
+            typevar_uses: 0,
         }
     }
 

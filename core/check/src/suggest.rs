@@ -19,7 +19,8 @@ pub struct Misspelling {
 impl<'a> Checker<'a> {
     /// The error for a name that means nothing here.
     pub fn unknown_name(&mut self, name: Name, node: Node<'a>, is_callee: bool) -> Node<'a> {
-        let (code, what): (Code, &str) = if is_callee { (Code::UnknownRoutine, "routine") } else { (Code::UnknownIdentifier, "name") };
+        let (code, what): (Code, &str) =
+            if is_callee { (Code::UnknownRoutine, "routine") } else { (Code::UnknownIdentifier, "name") };
         let locals: Vec<Name> = self.scopes.local_names().take(200).collect();
         self.misspellings.push(Misspelling { error: self.errors.len(), name, locals });
         self.fail(Problem::error(code, node.pos(), format!("unknown {what} `{}`", self.show_name(name))), node)
@@ -28,13 +29,16 @@ impl<'a> Checker<'a> {
     /// `problem`, which is that of the `err` node `error`, with help for a misspelt or unimported name.
     pub fn with_suggestions(&mut self, problem: Problem, error: Node<'a>) -> Problem {
         let id = error.kid(1).as_int().unwrap_or(-1) as usize;
-        let Ok(index) = self.misspellings.binary_search_by_key(&id, |misspelling| misspelling.error) else { return problem };
+        let Ok(index) = self.misspellings.binary_search_by_key(&id, |misspelling| misspelling.error) else {
+            return problem;
+        };
         let name: Name = self.misspellings[index].name;
         if let Some(&later) = self.lookup_top_level(name).first() {
             return problem.label(self.decl(later).kid(0).pos(), "it is declared only here, after this use");
         }
         if let Some(module) = self.host.library_module_exporting(&self.show_name(name)) {
-            return problem.help(format!("`{}` is in the standard library: add `import {module}`", self.show_name(name)));
+            return problem
+                .help(format!("`{}` is in the standard library: add `import {module}`", self.show_name(name)));
         }
         let mut candidates: Vec<Name> = self.misspellings[index].locals.clone();
         candidates.extend(self.scopes.visible_names());
@@ -52,12 +56,17 @@ impl<'a> Checker<'a> {
         if !is_word || written == known || written.len().abs_diff(known.len()) > 4 * limit {
             return None;
         }
-        if written.eq_ignore_ascii_case(&known) { Some(0) } else { Some(strsim::osa_distance(&written, &known)).filter(|&edits| edits <= limit) }
+        if written.eq_ignore_ascii_case(&known) {
+            Some(0)
+        } else {
+            Some(strsim::osa_distance(&written, &known)).filter(|&edits| edits <= limit)
+        }
     }
 
     /// Suggests the closest candidate; the earlier wins a tie.
     fn did_you_mean(&self, problem: Problem, name: Name, candidates: impl IntoIterator<Item = Name>) -> Problem {
-        let scored = candidates.into_iter().filter_map(|candidate| Some((self.edit_distance(name, candidate)?, candidate)));
+        let scored =
+            candidates.into_iter().filter_map(|candidate| Some((self.edit_distance(name, candidate)?, candidate)));
         match scored.min_by_key(|(edits, _)| *edits) {
             Some((_, closest)) => problem.help(format!("did you mean `{}`?", self.show_name(closest))),
             None => problem,
@@ -67,7 +76,9 @@ impl<'a> Checker<'a> {
     pub fn unknown_in_module(&mut self, module: Sym, name: Name, dot: Node<'a>) -> Node<'a> {
         let message: String = format!("the module `{}` exports no `{}`", self.show_sym(module), self.show_name(name));
         let mut exported: Vec<Name> = self.names_of_imports();
-        exported.retain(|&other| self.edit_distance(name, other).is_some() && !self.lookup_in_module(module, other).is_empty());
+        exported.retain(|&other| {
+            self.edit_distance(name, other).is_some() && !self.lookup_in_module(module, other).is_empty()
+        });
         let problem = Problem::error(Code::UnknownIdentifier, dot.kid(1).pos().or(dot.pos()), message);
         self.fail(self.did_you_mean(problem, name, exported), Node::EMPTY)
     }
@@ -77,13 +88,21 @@ impl<'a> Checker<'a> {
         let ty: Node<'a> = value_type.unmodified();
         let (type_text, name_text) = (self.show_type(ty), self.show_name(name));
         if is_poisoned(ty) {
-            return self.fail(Problem::error(Code::UnknownField, pos, format!("unknown field `{name_text}`")).consequence_if(true), original);
+            return self.fail(
+                Problem::error(Code::UnknownField, pos, format!("unknown field `{name_text}`")).consequence_if(true),
+                original,
+            );
         }
         let object: Option<ObjectType<'a>> = self.object_type(ty);
-        if let Some(field) = object.as_ref().and_then(|object| self.find_field(object, name)).filter(|&field| !self.is_visible_to(field, self.author_of(pos))) {
-            let problem = Problem::error(Code::UnknownField, pos, format!("the field `{name_text}` of `{type_text}` is private"))
-                .label(field.decl.kid(0).pos(), "declared here, without `*`")
-                .help(format!("export it as `{name_text}*`, or use a routine of its module"));
+        if let Some(field) = object
+            .as_ref()
+            .and_then(|object| self.find_field(object, name))
+            .filter(|&field| !self.is_visible_to(field, self.author_of(pos)))
+        {
+            let problem =
+                Problem::error(Code::UnknownField, pos, format!("the field `{name_text}` of `{type_text}` is private"))
+                    .label(field.decl.kid(0).pos(), "declared here, without `*`")
+                    .help(format!("export it as `{name_text}*`, or use a routine of its module"));
             return self.fail(problem, original);
         }
         let members: Vec<Node<'a>> = self.visible_members(ty, object, pos);
@@ -101,13 +120,24 @@ impl<'a> Checker<'a> {
     fn visible_members(&mut self, ty: Node<'a>, object: Option<ObjectType<'a>>, pos: Pos) -> Vec<Node<'a>> {
         let Some(object) = object else {
             let body: Node<'a> = self.structure(ty.peel(Tag::TypeDesc));
-            return if body.is_enum() { body.enum_members().to_vec() } else { body.kids().iter().copied().filter(|kid| kid.is(Tag::Kv)).collect() };
+            return if body.is_enum() {
+                body.enum_members().to_vec()
+            } else {
+                body.kids().iter().copied().filter(|kid| kid.is(Tag::Kv)).collect()
+            };
         };
         let mut members: Vec<Node<'a>> = Vec::new();
         for owner in std::iter::once(object.sym).chain(self.ancestors(object.sym)) {
             let origin: Sym = self.generic_origin(owner);
             let is_own: bool = self.symbols().module(origin) == Some(self.author_of(pos));
-            members.extend(self.decl(owner).kid(4).pointee().fields().into_iter().filter(|field| is_own || !field.kid(1).is_empty()));
+            members.extend(
+                self.decl(owner)
+                    .kid(4)
+                    .pointee()
+                    .fields()
+                    .into_iter()
+                    .filter(|field| is_own || !field.kid(1).is_empty()),
+            );
         }
         members
     }

@@ -6,8 +6,8 @@ use aowlsem_nif::{Name, Node, NodeList, Tag};
 use super::Call;
 use super::arguments::Arg;
 use crate::checker::{Allow, Checker, Typed};
-use crate::features::Features;
 use crate::exprs::Member;
+use crate::features::Features;
 
 /// The symbols of a choice; for any other node, that node alone.
 pub(super) fn members<'n, 'a>(callee: &'n Node<'a>) -> &'n [Node<'a>] {

@@ -46,8 +46,9 @@ impl<'a> Checker<'a> {
         let ty: Node<'a> = match (candidate.kind, candidate.sym) {
             (Tag::Template, Some(template)) => {
                 let (node, first_vararg) = (build(self, &parts), found.varargs.as_ref().map(|varargs| varargs.start));
-                let matched = crate::templates::TemplateCall { template, node, first_vararg, bindings, result_type: result };
- return self.expand_template(&matched, call.expected, call.allow);
+                let matched =
+                    crate::templates::TemplateCall { template, node, first_vararg, bindings, result_type: result };
+                return self.expand_template(&matched, call.expected, call.allow);
             }
             (Tag::Macro, Some(sym)) => {
                 let written: NodeList<'a> = call.args.iter().map(|arg| arg.written).collect();

@@ -7,7 +7,7 @@ use crate::checker::{Checker, Typed};
 
 impl<'a> Checker<'a> {
     /// The value of a checked expression of type `ty` that folding cannot compute, or an error.
-    pub fn run_expression(&mut self, node: Node<'a>, ty: Node<'a>) -> Node<'a> {
+    pub fn run_expression(&mut self, node: Node<'a>, _ty: Node<'a>) -> Node<'a> {
         self.error(Code::Unsupported, node, "running code at compile time is not supported")
     }
 

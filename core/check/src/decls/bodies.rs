@@ -38,7 +38,9 @@ impl<'a> Checker<'a> {
         let takes_trees = |param: &Node<'a>| matches!(Local::of(*param).ty.tag(), Tag::Untyped | Tag::Typed);
         let kind: UntypedBody = match routine.kind {
             Tag::Macro if routine.params.kids().iter().any(takes_trees) => return body,
-            _ if routine.kind == Tag::Macro || !is_untyped || !self.routine.is_generic => return self.typed_body(body, true),
+            _ if routine.kind == Tag::Macro || !is_untyped || !self.routine.is_generic => {
+                return self.typed_body(body, true);
+            }
             Tag::Template if self.routine.pragmas.has(Tag::Dirty) => UntypedBody::DirtyTemplate,
             Tag::Template => UntypedBody::Template,
             _ => UntypedBody::Generic,
@@ -49,14 +51,16 @@ impl<'a> Checker<'a> {
     /// With `may_add_result`, a body that does not declare `result` gains the declaration and a final `return`.
     pub fn typed_body(&mut self, body: Node<'a>, may_add_result: bool) -> Node<'a> {
         let first: Node<'a> = body.kid(0);
-        let result: Option<Node<'a>> = (may_add_result && !first.is(Tag::Result)).then(|| self.declare_result(first.pos())).flatten();
+        let result: Option<Node<'a>> =
+            (may_add_result && !first.is(Tag::Result)).then(|| self.declare_result(first.pos())).flatten();
         let mut stmts: NodeList<'a> = NodeList::with_capacity(body.kids().len() + 2);
         stmts.extend(result);
         if let Some((&last, rest)) = body.kids().split_last() {
             stmts.extend(rest.iter().map(|stmt| self.stmt(*stmt)));
             stmts.push(self.last_stmt(last));
         }
-        let returned: Option<Node<'a>> = result.and_then(|result| result.declared_sym()).map(|sym| Node::sym(sym, Pos::NONE));
+        let returned: Option<Node<'a>> =
+            result.and_then(|result| result.declared_sym()).map(|sym| Node::sym(sym, Pos::NONE));
         stmts.extend(returned.map(|returned| self.arena.tree(Tag::Return, Pos::NONE, &[returned])));
         self.arena.like(body, &stmts)
     }

@@ -28,12 +28,17 @@ fn ordinal_literal<'a>(value: i128, pos: Pos) -> Node<'a> {
 impl<'a> Checker<'a> {
     /// `size` is the number of bytes that a pragma asks for.
     pub(super) fn enum_body(&mut self, owner: Sym, decl: TypeDecl<'a>, size: Option<i64>) -> Node<'a> {
-        let mut members = Members { owner, export: decl.export, ordinal: -1, has_holes: false, names: FxHashMap::default() };
+        let mut members =
+            Members { owner, export: decl.export, ordinal: -1, has_holes: false, names: FxHashMap::default() };
         let mut parts: Vec<Node<'a>> = vec![Node::EMPTY];
         let mut is_signed: bool = false;
         for &member in decl.body.kids_from(1) {
             members.ordinal += 1;
-            parts.push(if member.is(Tag::EnumField) { self.enum_member(member, &mut members) } else { self.malformed(member, "`efld`") });
+            parts.push(if member.is(Tag::EnumField) {
+                self.enum_member(member, &mut members)
+            } else {
+                self.malformed(member, "`efld`")
+            });
             is_signed |= members.ordinal < 0;
         }
         parts[0] = match (size, members.ordinal) {
@@ -61,7 +66,8 @@ impl<'a> Checker<'a> {
         let mut checked: Pragmas<'a> = self.decl_pragmas(source.pragmas, Tag::EnumField, Some(definition.sym));
         checked.magic = checked.magic.or(is_bool.then(|| Node::bool(members.ordinal != 0, Pos::NONE)));
         let (export, pragmas) = self.marker_and_pragmas(marker, &checked);
-        let ty: Node<'a> = if is_bool { builtin::BOOL.at(source.ty.pos()) } else { Node::sym(members.owner, source.ty.pos()) };
+        let ty: Node<'a> =
+            if is_bool { builtin::BOOL.at(source.ty.pos()) } else { Node::sym(members.owner, source.ty.pos()) };
         let value: Node<'a> = self.member_value(node, name, members);
         let decl: Node<'a> = self.arena.like(node, &[definition.node, export, pragmas, ty, value]);
         self.declare(definition.sym, decl);
@@ -82,7 +88,9 @@ impl<'a> Checker<'a> {
         let parts: [Node<'a>; 2] = match value.tag() {
             Tag::Empty => [next, Node::string(name, pos)],
             Tag::Tup => [self.stated_ordinal(value.kid(0), members), self.member_text(value.kid(1))],
-            _ if value.is(Tag::StrLit) || (value.is(Tag::Suffixed) && value.kid(0).is(Tag::StrLit)) => [next, self.fold(value)],
+            _ if value.is(Tag::StrLit) || (value.is(Tag::Suffixed) && value.kid(0).is(Tag::StrLit)) => {
+                [next, self.fold(value)]
+            }
             _ => [self.stated_ordinal(value, members), Node::string(name, Pos::NONE)],
         };
         self.arena.tree(Tag::Tup, pos, &parts)

@@ -44,7 +44,8 @@ impl<'a> Checker<'a> {
         let mut candidates: Vec<Sym> = self.declarations.forwards.remove(&(name, hash)).unwrap_or_default();
         let mut is_fulfilled = |forward: &Sym| {
             let parts = compared_parts(self.decl(*forward));
-            *forward != sym && parts.into_iter().zip(compared_parts(signature)).all(|(a, b)| alike(self.symbols(), a, b))
+            *forward != sym
+                && parts.into_iter().zip(compared_parts(signature)).all(|(a, b)| alike(self.symbols(), a, b))
         };
         if let Some(forward) = candidates.iter().position(&mut is_fulfilled).map(|index| candidates.remove(index)) {
             self.publish(forward, Node::EMPTY, Stage::Missing);

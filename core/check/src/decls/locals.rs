@@ -63,7 +63,11 @@ impl<'a> Checker<'a> {
     }
 
     fn no_default(&mut self, value: Node<'a>) -> Node<'a> {
-        if value.is_empty() { value } else { self.error(Code::Unsupported, value, "a generic parameter cannot have a default") }
+        if value.is_empty() {
+            value
+        } else {
+            self.error(Code::Unsupported, value, "a generic parameter cannot have a default")
+        }
     }
 
     fn static_parameter_type(&mut self, constraint: Node<'a>) -> Node<'a> {
@@ -80,7 +84,9 @@ impl<'a> Checker<'a> {
             return (self.implied_type(definition), value);
         }
         let stated: Option<Typed<'a>> = (!written.is_empty()).then(|| self.annotation(written, TypePlace::Annotation));
-        if let Some(stated) = stated.filter(|_| value.is_empty() || (self.phase == Phase::Signatures && is_variable(kind))) {
+        if let Some(stated) =
+            stated.filter(|_| value.is_empty() || (self.phase == Phase::Signatures && is_variable(kind)))
+        {
             return (stated.node, value);
         }
         let expected: Node<'a> = stated.map_or(AUTO, |stated| stated.ty);
@@ -92,7 +98,8 @@ impl<'a> Checker<'a> {
             Some(stated) if kind == Tag::PatternVar || stated.node.has_error() => (stated.node, checked.node),
             None if checked.ty.unmodified().is_void() => {
                 let message: String = format!("this has no value to give to `{}`", self.show_sym(definition.sym));
-                let problem = Problem::error(Code::NoValue, definition.node.pos(), message).consequence_if(checked.node.has_error());
+                let problem = Problem::error(Code::NoValue, definition.node.pos(), message)
+                    .consequence_if(checked.node.has_error());
                 (AUTO, self.fail(problem, checked.node))
             }
             _ => (checked.ty.unmodified(), checked.node),
@@ -104,7 +111,9 @@ impl<'a> Checker<'a> {
         let name: Name = self.base_name(definition.sym);
         match self.declarations.using.get(&name) {
             Some(ty) if definition.kind == Tag::Param => ty.unmodified(),
-            _ if definition.kind == Tag::Param && matches!(self.routine.kind, Tag::Template | Tag::Macro) => builtin::UNTYPED,
+            _ if definition.kind == Tag::Param && matches!(self.routine.kind, Tag::Template | Tag::Macro) => {
+                builtin::UNTYPED
+            }
             _ => {
                 let message: String = format!("`{}` needs a type or a value", self.show_name(name));
                 self.fail(Problem::error(Code::CannotInfer, definition.node.pos(), message), Node::EMPTY)
@@ -156,7 +165,8 @@ impl<'a> Checker<'a> {
 
     /// Declares `result` in the current scope if the current routine has one, and gives its declaration.
     pub fn declare_result(&mut self, pos: aowlsem_nif::Pos) -> Option<Node<'a>> {
-        let has_result: bool = matches!(self.routine.kind, Tag::Proc | Tag::Func | Tag::Converter | Tag::Method | Tag::Macro);
+        let has_result: bool =
+            matches!(self.routine.kind, Tag::Proc | Tag::Func | Tag::Converter | Tag::Method | Tag::Macro);
         if !has_result || self.routine.result_type.is_void() {
             return None;
         }
@@ -166,7 +176,8 @@ impl<'a> Checker<'a> {
             false => Node::EMPTY,
         };
         let name: Node<'a> = Node::sym_def(sym, pos);
-        let decl: Node<'a> = self.arena.tree(Tag::Result, pos, &[name, Node::EMPTY, pragmas, self.routine.result_type, Node::EMPTY]);
+        let decl: Node<'a> =
+            self.arena.tree(Tag::Result, pos, &[name, Node::EMPTY, pragmas, self.routine.result_type, Node::EMPTY]);
         self.routine.result = Some(sym);
         self.declare(sym, decl);
         Some(self.bind(Definition { sym, node: name, kind: Tag::Result, novelty: Novelty::New }, decl))

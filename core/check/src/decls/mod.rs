@@ -86,11 +86,17 @@ impl<'a> Checker<'a> {
         let Some(name) = self.name_of(node) else {
             let anonymous: Name = self.intern("`anon");
             let sym: Sym = self.new_local(anonymous);
-            let node: Node<'a> = if node.is_empty() { Node::sym_def(sym, node.pos()) } else { self.error(Code::BadSignature, node, "expected a name") };
+            let node: Node<'a> = if node.is_empty() {
+                Node::sym_def(sym, node.pos())
+            } else {
+                self.error(Code::BadSignature, node, "expected a name")
+            };
             return Definition { sym, node, kind, novelty: Novelty::Known };
         };
         let (sym, novelty) = match self.early_variable(name, kind) {
-            Some(sym) if self.scopes.find_in_module(name).iter().any(|binding| binding.sym == sym) => (sym, Novelty::Known),
+            Some(sym) if self.scopes.find_in_module(name).iter().any(|binding| binding.sym == sym) => {
+                (sym, Novelty::Known)
+            }
             Some(sym) => (sym, Novelty::New),
             None => (self.new_sym(name, kind), Novelty::New),
         };
@@ -117,7 +123,11 @@ impl<'a> Checker<'a> {
             Tag::Field | Tag::GuardedField => (Code::RepeatedField, "a field"),
             _ => (Code::Redeclared, "declared in this scope"),
         };
-        let problem = Problem::error(code, definition.node.pos(), format!("`{}` is already {what}", self.show_sym(definition.sym)));
+        let problem = Problem::error(
+            code,
+            definition.node.pos(),
+            format!("`{}` is already {what}", self.show_sym(definition.sym)),
+        );
         let error: Node<'a> = self.fail(problem.label(earlier_name.pos(), "first declared here"), Node::EMPTY);
         // The declaration keeps its shape, since lists of parameters and fields are read by position.
         if decl.is_tree() { self.arena.with_kid(decl, 2, error) } else { error }
@@ -127,7 +137,8 @@ impl<'a> Checker<'a> {
     fn export_marker(&mut self, marker: Node<'a>) -> Node<'a> {
         match marker.tag() {
             Tag::Ident if !self.scopes.is_top_level() => {
-                let problem = Problem::error(Code::BadExport, marker.pos(), "only a top-level declaration can be exported");
+                let problem =
+                    Problem::error(Code::BadExport, marker.pos(), "only a top-level declaration can be exported");
                 self.fail(problem.help("remove the `*`"), Node::EMPTY)
             }
             _ => marker,

@@ -2,7 +2,7 @@
 
 use aowlsem_diag::Code;
 use aowlsem_ir::builtin;
-use aowlsem_ir::{Classify, Local, Syntax, TypeDecl};
+use aowlsem_ir::{Local, Syntax, TypeDecl};
 use aowlsem_nif::{Name, Node, Pos, Sym, Tag};
 use rustc_hash::FxHashMap;
 
@@ -41,12 +41,22 @@ impl<'a> Checker<'a> {
         let parent: Node<'a> = self.type_expr(node, TypePlace::Annotation);
         let head: Option<Sym> = parent.pointee().peel(Tag::At).as_sym();
         if self.generic_depth == 0 && !self.is_inheritable(parent) && head != Some(owner) {
-            let problem = Problem::error(Code::BadType, node.pos(), format!("`{}` cannot be inherited from", self.show_type(parent)));
+            let problem = Problem::error(
+                Code::BadType,
+                node.pos(),
+                format!("`{}` cannot be inherited from", self.show_type(parent)),
+            );
             let help: &str = "a base type must be an object that is declared before this one, `of RootObj` or `{.inheritable.}`, and not `{.final.}`";
             return self.fail(problem.help(help).consequence_if(is_poisoned(parent)), parent);
         }
         for ancestor in head.into_iter().chain(head.map(|head| self.ancestors(head)).unwrap_or_default()) {
-            for field in TypeDecl::of(self.decl(ancestor)).body.pointee().fields().into_iter().filter_map(|field| field.declared_sym()) {
+            for field in TypeDecl::of(self.decl(ancestor))
+                .body
+                .pointee()
+                .fields()
+                .into_iter()
+                .filter_map(|field| field.declared_sym())
+            {
                 *self.numbering.fields.entry(self.program.base_name(field)).or_default() += 1;
             }
         }
@@ -73,7 +83,9 @@ impl<'a> Checker<'a> {
         let decl: Node<'a> = self.local(node, kind);
         let Some(sym) = decl.declared_sym().filter(|&sym| self.base_name(sym) != Name::UNDERSCORE) else { return decl };
         match members.names.insert(self.base_name(sym), decl.kid(0)) {
-            Some(earlier) => self.redeclared(Definition { sym, node: decl.kid(0), kind, novelty: Novelty::New }, earlier, decl),
+            Some(earlier) => {
+                self.redeclared(Definition { sym, node: decl.kid(0), kind, novelty: Novelty::New }, earlier, decl)
+            }
             None => decl,
         }
     }
@@ -84,13 +96,16 @@ impl<'a> Checker<'a> {
             return self.error(Code::BadType, node, "an object can have only one `case` without a selector");
         }
         members.is_guarded |= is_sum;
-        let mut selector: Node<'a> = if is_sum { self.sum_selector(node, members) } else { self.field(node.kid(0), Tag::Field, members) };
+        let mut selector: Node<'a> =
+            if is_sum { self.sum_selector(node, members) } else { self.field(node.kid(0), Tag::Field, members) };
         // nimsem keys this first spelling by the type together with the default value.
         let Local { ty, value, .. } = Local::of(selector);
         let ty: Node<'a> = self.settled(self.arena.tree(Tag::Vv, Pos::NONE, &[ty, value])).kid(0);
         if !self.is_ordinal(ty) {
-            let message: String = format!("a selector must be of an ordinal type, which `{}` is not", self.show_type(ty));
-            let error: Node<'a> = self.fail(Problem::error(Code::BadType, node.pos(), message).consequence_if(is_poisoned(ty)), Node::EMPTY);
+            let message: String =
+                format!("a selector must be of an ordinal type, which `{}` is not", self.show_type(ty));
+            let error: Node<'a> = self
+                .fail(Problem::error(Code::BadType, node.pos(), message).consequence_if(is_poisoned(ty)), Node::EMPTY);
             selector = self.decl_with_error(selector, error);
         }
         let checked: Node<'a> = self.case_branches(node, Typed::new(selector, ty), |checker, branch, labels| {
@@ -110,26 +125,35 @@ impl<'a> Checker<'a> {
         let kinds: Sym = self.new_global(base);
         let mut parts: Vec<Node<'a>> = vec![builtin::UINT8, Node::sym(members.owner, pos)];
         let mut names: Vec<Name> = Vec::new();
-        let labels = variant.kids_from(1).iter().filter(|branch| branch.is(Tag::Of)).flat_map(|branch| branch.kid(0).kids());
+        let labels =
+            variant.kids_from(1).iter().filter(|branch| branch.is(Tag::Of)).flat_map(|branch| branch.kid(0).kids());
         for (name, at) in labels.filter_map(|label| Some((label.as_ident()?, label.pos()))) {
             // A repeated name is reported as a repeated label.
             if names.contains(&name) {
                 continue;
             }
             let sym: Sym = self.new_global(name);
-            let value: Node<'a> = self.arena.tree(Tag::Tup, at, &[Node::int(names.len() as i64, at), Node::string(name, at)]);
-            let member: Node<'a> = self.arena.tree(Tag::EnumField, at, &[Node::sym_def(sym, at), marker(at), Node::EMPTY, Node::sym(kinds, at), value]);
+            let value: Node<'a> =
+                self.arena.tree(Tag::Tup, at, &[Node::int(names.len() as i64, at), Node::string(name, at)]);
+            let member: Node<'a> = self.arena.tree(
+                Tag::EnumField,
+                at,
+                &[Node::sym_def(sym, at), marker(at), Node::EMPTY, Node::sym(kinds, at), value],
+            );
             self.declare(sym, member);
             self.scopes.add_to_module(name, sym, Tag::EnumField);
             names.push(name);
             parts.push(member);
         }
         let body: Node<'a> = self.arena.tree(Tag::SumEnum, pos, &parts);
-        let decl: Node<'a> = self.arena.tree(Tag::Type, pos, &[Node::sym_def(kinds, pos), Node::EMPTY, Node::EMPTY, Node::EMPTY, body]);
+        let decl: Node<'a> =
+            self.arena.tree(Tag::Type, pos, &[Node::sym_def(kinds, pos), Node::EMPTY, Node::EMPTY, Node::EMPTY, body]);
         self.declare(kinds, decl);
         self.declarations.sum_enums.push(decl);
         let pragmas: Node<'a> = match variant.last_kid() {
-            last if last.is(Tag::Else) => self.error(Code::BadType, Node::empty(last.pos()), "a sum type cannot have an `else` branch"),
+            last if last.is(Tag::Else) => {
+                self.error(Code::BadType, Node::empty(last.pos()), "a sum type cannot have an `else` branch")
+            }
             _ => Node::EMPTY,
         };
         let name: Node<'a> = Node::sym_def(self.new_sym(Name::SUM_KIND, Tag::Field), pos);

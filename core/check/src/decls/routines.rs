@@ -34,7 +34,10 @@ impl<'a> Checker<'a> {
     /// `do (params): body` is an anonymous proc.
     pub fn do_block(&mut self, node: Node<'a>, expected: Node<'a>) -> Typed<'a> {
         let ([params, result, body], none) = (node.parts(), Node::empty(node.pos()));
-        self.routine_stmt(self.arena.tree(Tag::Proc, node.pos(), &[none, none, none, none, params, result, none, none, body]), expected)
+        self.routine_stmt(
+            self.arena.tree(Tag::Proc, node.pos(), &[none, none, none, none, params, result, none, none, body]),
+            expected,
+        )
     }
 
     pub fn routine(&mut self, node: Node<'a>, pass: Pass, expected: Node<'a>) -> Typed<'a> {
@@ -52,16 +55,23 @@ impl<'a> Checker<'a> {
         }
         let (base, pos): (Name, Pos) = (self.intern("`anonproc"), name.pos());
         let sym: Sym = self.new_global(base);
-        let decl: Node<'a> = self.routine_declaration(node, Definition { sym, node: Node::sym_def(sym, pos), kind, novelty: Novelty::New }, pass);
-        let value: Node<'a> = self.arena.tree(Tag::Expr, pos, &[self.arena.tree(Tag::Stmts, pos, &[decl]), Node::sym(sym, pos)]);
+        let decl: Node<'a> = self.routine_declaration(
+            node,
+            Definition { sym, node: Node::sym_def(sym, pos), kind, novelty: Novelty::New },
+            pass,
+        );
+        let value: Node<'a> =
+            self.arena.tree(Tag::Expr, pos, &[self.arena.tree(Tag::Stmts, pos, &[decl]), Node::sym(sym, pos)]);
         self.typed_as(value, decl, expected)
     }
 
     /// `proc f() {.a, b(x).}` is `b(x, a(proc f()))`.
     fn apply_macro_pragmas(&mut self, node: Node<'a>) -> Typed<'a> {
         let (routine, pos) = (Routine::of(node), node.pos());
-        let (macros, others): (NodeList<'a>, NodeList<'a>) = routine.pragmas.kids().iter().partition(|pragma| self.is_macro_pragma(**pragma));
-        let mut applied: Node<'a> = self.arena.like(node, &Routine { pragmas: self.arena.like(routine.pragmas, &others), ..routine }.parts());
+        let (macros, others): (NodeList<'a>, NodeList<'a>) =
+            routine.pragmas.kids().iter().copied().partition(|pragma| self.is_macro_pragma(*pragma));
+        let mut applied: Node<'a> =
+            self.arena.like(node, &Routine { pragmas: self.arena.like(routine.pragmas, &others), ..routine }.parts());
         for pragma in &macros {
             let front: &[Node<'a>] = if pragma.is(Tag::Call) { pragma.kids() } else { std::slice::from_ref(pragma) };
             applied = self.arena.joined(Tag::Call, pos, front, &[self.arena.tree(Tag::Stmts, pos, &[applied])]);
@@ -72,7 +82,8 @@ impl<'a> Checker<'a> {
     fn routine_declaration(&mut self, node: Node<'a>, definition: Definition<'a>, pass: Pass) -> Node<'a> {
         let marker: Node<'a> = self.export_marker(node.kid(1));
         let mut state: RoutineState<'a> = RoutineState::new(node.tag());
-        state.is_nested_in_proc = self.routine.is_nested_in_proc || matches!(self.routine.kind, Tag::Proc | Tag::Func | Tag::Method | Tag::Converter);
+        state.is_nested_in_proc = self.routine.is_nested_in_proc
+            || matches!(self.routine.kind, Tag::Proc | Tag::Func | Tag::Method | Tag::Converter);
         let (generic_depth, authors) = (self.generic_depth, self.authors.len());
         if node.is(Tag::Template) {
             // Its body may hold a `break` for the loop that it is used in.
@@ -91,7 +102,8 @@ impl<'a> Checker<'a> {
             self.match_forwards(definition.sym, signature, !body.is_empty());
         }
         self.publish(definition.sym, signature, Stage::Declared);
-        let signature: Node<'a> = if definition.novelty == Novelty::Known { signature } else { self.attach(definition.sym, signature) };
+        let signature: Node<'a> =
+            if definition.novelty == Novelty::Known { signature } else { self.attach(definition.sym, signature) };
         let decl: Node<'a> = self.with_body(signature, body, pass);
 
         self.scopes.leave();
@@ -105,7 +117,11 @@ impl<'a> Checker<'a> {
     /// The routine with all but its body checked, and `.` for that.
     fn signature(&mut self, node: Node<'a>, definition: Definition<'a>, marker: Node<'a>) -> Node<'a> {
         let source: Routine<'a> = Routine::of(node);
-        let pattern: Node<'a> = if source.pattern.is_empty() { source.pattern } else { self.error(Code::Unsupported, source.pattern, "rewriting patterns are not supported") };
+        let pattern: Node<'a> = if source.pattern.is_empty() {
+            source.pattern
+        } else {
+            self.error(Code::Unsupported, source.pattern, "rewriting patterns are not supported")
+        };
         let typevars: Node<'a> = self.generic_params(source.typevars);
         if !typevars.is(Tag::At) {
             self.push_author(definition.sym, node.pos());
@@ -126,7 +142,10 @@ impl<'a> Checker<'a> {
             Tag::Err => source.effects,
             _ => self.malformed(source.effects, "`.`"),
         };
-        self.arena.like(node, &[definition.node, export, pattern, typevars, params, result.node, pragmas, effects, Node::EMPTY])
+        self.arena.like(
+            node,
+            &[definition.node, export, pattern, typevars, params, result.node, pragmas, effects, Node::EMPTY],
+        )
     }
 
     /// Declares the generic parameters of a routine or a type. The caller restores `generic_depth` and `authors`.
@@ -136,7 +155,9 @@ impl<'a> Checker<'a> {
             Tag::TypeVars => {
                 self.routine.is_generic = true;
                 self.generic_depth += 1;
-                self.arena.map(node, |param| if param.is_typevar() { self.local(param, param.tag()) } else { self.malformed(param, "`typevar`") })
+                self.arena.map(node, |param| {
+                    if param.is_typevar() { self.local(param, param.tag()) } else { self.malformed(param, "`typevar`") }
+                })
             }
             Tag::At if node.kid(0).is(Tag::Sym) => {
                 let origin: Node<'a> = self.decl_of(node.kid(0));
@@ -150,16 +171,24 @@ impl<'a> Checker<'a> {
     pub fn params(&mut self, node: Node<'a>) -> Node<'a> {
         match node.tag() {
             Tag::Empty => node,
-            Tag::Params => self.arena.map(node, |param| if param.is(Tag::Param) { self.local(param, Tag::Param) } else { self.malformed(param, "`param`") }),
+            Tag::Params => self.arena.map(node, |param| {
+                if param.is(Tag::Param) { self.local(param, Tag::Param) } else { self.malformed(param, "`param`") }
+            }),
             _ => self.malformed(node, "`params`"),
         }
     }
 
     /// `params` with the one that `{.varargs.}` at `pragma` stands for. It gets its symbol when it is checked again.
     pub fn with_c_varargs(&mut self, params: Node<'a>, pragma: Option<Pos>) -> Node<'a> {
-        let Some(pos) = pragma.filter(|_| self.name_of(params.last_kid().kid(0)) != Some(Name::C_VARARGS)) else { return params };
+        let Some(pos) = pragma.filter(|_| self.name_of(params.last_kid().kid(0)) != Some(Name::C_VARARGS)) else {
+            return params;
+        };
         let none: Node<'a> = Node::empty(pos);
-        let extra: Node<'a> = self.arena.tree(Tag::Param, pos, &[Node::ident(Name::C_VARARGS, pos), none, none, Node::leaf(Tag::Varargs, pos), none]);
+        let extra: Node<'a> = self.arena.tree(
+            Tag::Param,
+            pos,
+            &[Node::ident(Name::C_VARARGS, pos), none, none, Node::leaf(Tag::Varargs, pos), none],
+        );
         self.arena.joined(Tag::Params, if params.is_empty() { pos } else { params.pos() }, params.kids(), &[extra])
     }
 }

@@ -29,7 +29,8 @@ impl<'a> Checker<'a> {
         definition.inject_if(checked.has(Tag::Inject));
         let mut decl = TypeDecl { name: definition.node, export, typevars, pragmas, body: source.body };
 
-        let is_due: bool = self.phase == Phase::Signatures || (self.phase == Phase::Bodies && definition.novelty != Novelty::Known);
+        let is_due: bool =
+            self.phase == Phase::Signatures || (self.phase == Phase::Bodies && definition.novelty != Novelty::Known);
         let mut pointee: Option<Node<'a>> = None;
         if source.body.is_indirection() && source.body.kid(0).is(Tag::Object) {
             let (body, object) = self.split_pointee(node, definition.sym, typevars);
@@ -82,7 +83,8 @@ impl<'a> Checker<'a> {
         let (object_sym, object) = (self.new_global(base), source.body.kid(0));
         let mut named: Node<'a> = Node::sym(object_sym, object.pos());
         if typevars.is(Tag::TypeVars) {
-            let as_argument = |param: &Node<'a>| param.declared_sym().map_or(*param, |sym| Node::sym(sym, param.kid(0).pos()));
+            let as_argument =
+                |param: &Node<'a>| param.declared_sym().map_or(*param, |sym| Node::sym(sym, param.kid(0).pos()));
             let args: NodeList<'a> = typevars.kids().iter().map(as_argument).collect();
             named = self.arena.joined(Tag::At, object.pos(), &[named], &args);
         }
@@ -103,7 +105,9 @@ impl<'a> Checker<'a> {
             return self.error(Code::BadPragma, body, message);
         }
         let name: Node<'a> = Node::string(pragmas.external_name.unwrap_or(Name::EMPTY_TEXT), body.pos());
-        let header: Node<'a> = pragmas.header.map_or(Node::NOTHING, |file| self.arena.tree(Tag::Header, body.pos(), &[file.at(aowlsem_nif::Pos::NONE)]));
+        let header: Node<'a> = pragmas
+            .header
+            .map_or(Node::NOTHING, |file| self.arena.tree(Tag::Header, body.pos(), &[file.at(aowlsem_nif::Pos::NONE)]));
         self.arena.like(body, &[body.kid(0), self.arena.tree(import, body.pos(), &[name]), header])
     }
 }

@@ -28,7 +28,8 @@ impl<'a> Checker<'a> {
         self.declare(sym, decls[0]);
         for (index, &target) in node.kid(1).kids().iter().enumerate() {
             let pos = target.pos();
-            let field: Node<'a> = self.arena.tree(Tag::TupleAt, pos, &[Node::sym(sym, pos), Node::int(index as i64, pos)]);
+            let field: Node<'a> =
+                self.arena.tree(Tag::TupleAt, pos, &[Node::sym(sym, pos), Node::int(index as i64, pos)]);
             decls.push(match target.tag() {
                 Tag::UnpackDecl => self.stmt(self.arena.with_kid(target, 0, field)),
                 _ if target.is_tree() => self.stmt(self.arena.with_kid(target, 4, field)),

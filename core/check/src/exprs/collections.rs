@@ -13,7 +13,8 @@ pub fn range_operands<'a>(pools: &mut Pools, node: Node<'a>) -> Option<(Pos, [No
     if node.is(Tag::Range) {
         return Some((node.pos(), node.parts()));
     }
-    let is_range: bool = matches!(node.tag(), Tag::Call | Tag::Infix) && pools.name_of(node.kid(0)) == Some(Name::DOT_DOT);
+    let is_range: bool =
+        matches!(node.tag(), Tag::Call | Tag::Infix) && pools.name_of(node.kid(0)) == Some(Name::DOT_DOT);
     is_range.then(|| (node.kid(1).pos(), [node.kid(1), node.kid(2)]))
 }
 
@@ -38,12 +39,20 @@ impl<'a> Elements<'a> {
 }
 
 fn unknown_elements(pos: Pos) -> Problem {
-    Problem::error(Code::CannotInfer, pos, "the element type of this empty literal is unknown").help("give the variable a type")
+    Problem::error(Code::CannotInfer, pos, "the element type of this empty literal is unknown")
+        .help("give the variable a type")
 }
 
 impl<'a> Checker<'a> {
     /// `[]` or `{}`, as a tree with the tag `constructor` for a type with the tag `container`.
-    fn empty_literal(&mut self, constructor: Tag, container: Tag, node: Node<'a>, expected: Node<'a>, allow: Allow) -> Typed<'a> {
+    fn empty_literal(
+        &mut self,
+        constructor: Tag,
+        container: Tag,
+        node: Node<'a>,
+        expected: Node<'a>,
+        allow: Allow,
+    ) -> Typed<'a> {
         if expected.is(Tag::Auto) && !allow.contains(Allow::EMPTY) {
             return Typed::unknown(self.fail(unknown_elements(node.pos()), node));
         }
@@ -63,12 +72,17 @@ impl<'a> Checker<'a> {
         for count in 0..node.kids().len() {
             let element: Node<'a> = self.operand(node, count);
             if element.is(Tag::Kv) {
-                let key: Typed<'a> = self.expect(element.kid(0), if expected.is(Tag::Array) { expected.kid(1) } else { index_type });
+                let key: Typed<'a> =
+                    self.expect(element.kid(0), if expected.is(Tag::Array) { expected.kid(1) } else { index_type });
                 index_type = if index_type.is(Tag::Auto) { key.ty } else { index_type };
                 match self.fold(key.node).ordinal() {
                     Some(index) if count == 0 => first_index = index,
                     Some(index) if index != first_index + count as i128 => {
-                        parts.push(self.error(Code::BadConstructor, key.node, "this index does not follow the one before it"));
+                        parts.push(self.error(
+                            Code::BadConstructor,
+                            key.node,
+                            "this index does not follow the one before it",
+                        ));
                     }
                     _ => {}
                 }
@@ -115,7 +129,9 @@ impl<'a> Checker<'a> {
     }
 
     fn set_member(&mut self, member: Node<'a>, elements: &mut Elements<'a>) -> Node<'a> {
-        let Some((pos, [first, last])) = range_operands(self.pools, member) else { return elements.check(self, member) };
+        let Some((pos, [first, last])) = range_operands(self.pools, member) else {
+            return elements.check(self, member);
+        };
         self.arena.tree(Tag::Range, pos, &[elements.check(self, first), elements.check(self, last)])
     }
 
@@ -129,7 +145,11 @@ impl<'a> Checker<'a> {
         let mut elements: Elements<'a> = Elements::of(container, container.tag());
         let mut parts: NodeList<'a> = NodeList::from_slice(&[ty.node]);
         for &member in node.kids_from(1) {
-            parts.push(if member.is(Tag::Range) { self.set_member(member, &mut elements) } else { elements.check(self, member) });
+            parts.push(if member.is(Tag::Range) {
+                self.set_member(member, &mut elements)
+            } else {
+                elements.check(self, member)
+            });
         }
         self.typed_as(self.arena.like(node, &parts), ty.ty, expected)
     }

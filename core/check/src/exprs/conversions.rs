@@ -22,14 +22,21 @@ fn is_string(ty: Node<'_>) -> bool {
 
 impl<'a> Checker<'a> {
     /// The explicit conversion `target(value)` at `pos`, for a checked type and value, coerced to `expected`.
-    pub fn explicit_conversion(&mut self, target: Node<'a>, value: Typed<'a>, pos: Pos, expected: Node<'a>) -> Typed<'a> {
+    pub fn explicit_conversion(
+        &mut self,
+        target: Node<'a>,
+        value: Typed<'a>,
+        pos: Pos,
+        expected: Node<'a>,
+    ) -> Typed<'a> {
         let converted: Node<'a> = self.conversion(Node::leaf(Tag::Conv, pos), Typed::new(target, target), value);
         self.typed_as(converted, target, expected)
     }
 
     pub(super) fn checked_conversion(&mut self, node: Node<'a>, expected: Node<'a>) -> Typed<'a> {
         let target: Typed<'a> = self.annotation(node.kid(0), TypePlace::Annotation);
-        let value: Typed<'a> = self.expr(node.kid(1), AUTO, if node.kid(1).is_tree() { Allow::NONE } else { Allow::EMPTY });
+        let value: Typed<'a> =
+            self.expr(node.kid(1), AUTO, if node.kid(1).is_tree() { Allow::NONE } else { Allow::EMPTY });
         let converted: Node<'a> = self.conversion(node, target, value);
         self.typed_as(converted, target.ty, expected)
     }
@@ -41,13 +48,20 @@ impl<'a> Checker<'a> {
         if let Some(chosen) = value.node.is_choice().then(|| self.choose_for(value.node, target.ty)).flatten() {
             return wrap(Node::sym(chosen, model.pos()));
         }
-        let ((to, to_is_distinct), (from, from_is_distinct)) = (self.distinct_base(target.ty), self.distinct_base(value.ty));
+        let ((to, to_is_distinct), (from, from_is_distinct)) =
+            (self.distinct_base(target.ty), self.distinct_base(value.ty));
         if to.is(Tag::CString) && is_string(from) && !matches!(value.node.tag(), Tag::StrLit | Tag::Suffixed) {
-            let problem = Problem::error(Code::BadConversion, model.pos(), "only a string literal converts to `cstring`");
-            return self.fail(problem.help("use `toCString`, and keep the string alive while the result is used"), value.node);
+            let problem =
+                Problem::error(Code::BadConversion, model.pos(), "only a string literal converts to `cstring`");
+            return self
+                .fail(problem.help("use `toCString`, and keep the string alive while the result is used"), value.node);
         }
         let is_text = |ty: Node<'_>| ty.is(Tag::CString) || is_string(ty);
-        if (is_scalar(to) && is_scalar(from)) || (is_text(to) && is_text(from)) || self.mentions_typevar(to) || self.mentions_typevar(from) {
+        if (is_scalar(to) && is_scalar(from))
+            || (is_text(to) && is_text(from))
+            || self.mentions_typevar(to)
+            || self.mentions_typevar(from)
+        {
             return wrap(value.node);
         }
         let converted: Option<Node<'a>> = if to_is_distinct || from_is_distinct {
@@ -69,7 +83,8 @@ impl<'a> Checker<'a> {
     }
 
     fn inconvertible(&mut self, verb: &str, pos: Pos, value: Typed<'a>, target: Node<'a>) -> Node<'a> {
-        let message: String = format!("`{}` cannot be {verb} to `{}`", self.show_type(value.ty), self.show_type(target));
+        let message: String =
+            format!("`{}` cannot be {verb} to `{}`", self.show_type(value.ty), self.show_type(target));
         let mut problem = Problem::error(Code::BadConversion, pos, message);
         if is_string(target) {
             problem = problem.help("`$` turns a value into a string");
@@ -93,7 +108,8 @@ impl<'a> Checker<'a> {
         let target: Node<'a> = self.annotation(node.kid(0), TypePlace::Annotation).ty;
         let value: Typed<'a> = self.infer(node.kid(2));
         let upward: Option<Node<'a>> = self.fit(value, target);
-        let fitted = upward.filter(|fitted| fitted.is(Tag::BaseObj)).or_else(|| self.fit_downward(value, target)).or(upward);
+        let fitted =
+            upward.filter(|fitted| fitted.is(Tag::BaseObj)).or_else(|| self.fit_downward(value, target)).or(upward);
         let converted: Node<'a> = fitted.unwrap_or_else(|| self.inconvertible("converted", node.pos(), value, target));
         self.own_type_wins(converted, target, expected)
     }
@@ -106,7 +122,11 @@ impl<'a> Checker<'a> {
             return Typed::new(checked, target.ty);
         }
         let (to, from) = (self.distinct_base(target.ty).0, self.distinct_base(value.ty).0);
-        if to.same_as(from) || (is_castable(to) && is_castable(from)) || self.mentions_typevar(value.ty) || self.mentions_typevar(target.ty) {
+        if to.same_as(from)
+            || (is_castable(to) && is_castable(from))
+            || self.mentions_typevar(value.ty)
+            || self.mentions_typevar(target.ty)
+        {
             return self.own_type_wins(checked, target.ty, expected);
         }
         Typed::new(self.inconvertible("cast", node.pos(), value, target.ty), expected)

@@ -37,7 +37,9 @@ impl<'a> Construction<'a> {
 
 /// Whether the phase that checked a type's body left a call in it as it was parsed.
 fn is_unchecked(value: Node<'_>) -> bool {
-    value.any(&mut |part| (part.is_call() && !part.kid(0).is(Tag::Sym)) || (part.is(Tag::Dot) && part.kid(1).is(Tag::Ident)))
+    value.any(&mut |part| {
+        (part.is_call() && !part.kid(0).is(Tag::Sym)) || (part.is(Tag::Dot) && part.kid(1).is(Tag::Ident))
+    })
 }
 
 impl<'a> Checker<'a> {
@@ -49,7 +51,8 @@ impl<'a> Checker<'a> {
                 None => self.not_an_object(node, ty),
             },
             Tag::DefaultTuple => {
-                let members: NodeList<'a> = ty.kids().iter().map(|member| self.call_default(member.unnamed(), pos)).collect();
+                let members: NodeList<'a> =
+                    ty.kids().iter().map(|member| self.call_default(member.unnamed(), pos)).collect();
                 self.arena.joined(Tag::TupleConstr, pos, &[ty], &members)
             }
             Tag::DefaultDistinct => {
@@ -69,14 +72,20 @@ impl<'a> Checker<'a> {
         let value: Node<'a> = self.call(call, AUTO, Allow::NONE, CallForm::Plain).node;
         if value.is(Tag::Err) && !ty.has_error() {
             let message: String = format!("`{}` has no default value", self.show_type(ty));
-            let problem = Problem::error(Code::BadConstructor, pos, message).help("set every field of this type in the constructor");
+            let problem = Problem::error(Code::BadConstructor, pos, message)
+                .help("set every field of this type in the constructor");
             return self.fail(problem.consequence_if(is_poisoned(ty)), Node::EMPTY);
         }
         value
     }
 
     /// The constructor with an entry for each field: those of the parent first, then of its parent, and last its own.
-    pub(super) fn complete_object(&mut self, ty: Node<'a>, object: &ObjectType<'a>, mut construction: Construction<'a>) -> Node<'a> {
+    pub(super) fn complete_object(
+        &mut self,
+        ty: Node<'a>,
+        object: &ObjectType<'a>,
+        mut construction: Construction<'a>,
+    ) -> Node<'a> {
         if ty.is(Tag::Ptr) {
             return self.not_an_object(Node::empty(construction.pos), ty);
         }
@@ -88,7 +97,8 @@ impl<'a> Checker<'a> {
         }
         construction.depth = 0;
         if object.decl.pragmas.has_pragma(Tag::Union) {
-            let given: NodeList<'a> = object.body.fields().into_iter().filter_map(|field| construction.entry_for(field)).collect();
+            let given: NodeList<'a> =
+                object.body.fields().into_iter().filter_map(|field| construction.entry_for(field)).collect();
             construction.entries.extend(given);
         } else {
             self.complete_members(object.body.kids_from(1), object, &mut construction);
@@ -101,7 +111,9 @@ impl<'a> Checker<'a> {
         for &member in members {
             match member.tag() {
                 Tag::Field | Tag::GuardedField => {
-                    let entry: Node<'a> = construction.entry_for(member).unwrap_or_else(|| self.default_entry(member, object, construction));
+                    let entry: Node<'a> = construction
+                        .entry_for(member)
+                        .unwrap_or_else(|| self.default_entry(member, object, construction));
                     construction.entries.push(entry);
                 }
                 Tag::Case => self.complete_variant(member, object, construction),
@@ -121,7 +133,8 @@ impl<'a> Checker<'a> {
             self.instantiate_expr(value, &object.bindings).node
         } else if is_unchecked(value) && self.generic_depth == 0 {
             self.scopes.enter_module();
-            let checked: Node<'a> = self.in_phase(Phase::Bodies, |checker| checker.scoped(|checker| checker.expect(value, ty).node));
+            let checked: Node<'a> =
+                self.in_phase(Phase::Bodies, |checker| checker.scoped(|checker| checker.expect(value, ty).node));
             self.scopes.leave();
             checked
         } else {
@@ -162,7 +175,8 @@ impl<'a> Checker<'a> {
         if labels.iter().any(|label| label.same_as(value)) {
             return true;
         }
-        let mut ordinal = |node: Node<'a>| if node.any(&mut |part| part.is_call()) { None } else { self.fold(node).ordinal() };
+        let mut ordinal =
+            |node: Node<'a>| if node.any(&mut |part| part.is_call()) { None } else { self.fold(node).ordinal() };
         let Some(value) = ordinal(value) else { return false };
         labels.iter().any(|&label| {
             let [first, last] = if label.is(Tag::Range) { label.parts() } else { [label, label] };
@@ -173,14 +187,22 @@ impl<'a> Checker<'a> {
     fn wrong_branch(&mut self, entry: Node<'a>, selector: Node<'a>, chosen: Option<Node<'a>>, pos: Pos) -> Node<'a> {
         let (field, selector_name) = (self.show_type(entry.kid(0)), self.show_type(selector.kid(0)));
         let problem: Problem = match chosen {
-            None => Problem::error(Code::VariantConflict, pos, format!("`{field}` is set, but `{selector_name}` is not"))
-                .help(format!("set `{selector_name}` to a constant that selects the branch of `{field}`")),
-            Some(value) if self.name_of(selector.kid(0)) == Some(Name::SUM_KIND) => {
-                Problem::error(Code::VariantConflict, pos, format!("`{field}` is not a field of `{}`", self.show_type(value)))
+            None => {
+                Problem::error(Code::VariantConflict, pos, format!("`{field}` is set, but `{selector_name}` is not"))
+                    .help(format!("set `{selector_name}` to a constant that selects the branch of `{field}`"))
             }
-            Some(value) => Problem::error(Code::VariantConflict, pos, format!("`{field}` is not in the branch that `{selector_name}` selects"))
-                .label(value.pos(), format!("this must be a constant that selects `{field}`"))
-                .consequence_if(value.has_error()),
+            Some(value) if self.name_of(selector.kid(0)) == Some(Name::SUM_KIND) => Problem::error(
+                Code::VariantConflict,
+                pos,
+                format!("`{field}` is not a field of `{}`", self.show_type(value)),
+            ),
+            Some(value) => Problem::error(
+                Code::VariantConflict,
+                pos,
+                format!("`{field}` is not in the branch that `{selector_name}` selects"),
+            )
+            .label(value.pos(), format!("this must be a constant that selects `{field}`"))
+            .consequence_if(value.has_error()),
         };
         self.fail(problem, Node::EMPTY)
     }

@@ -52,7 +52,8 @@ impl<'a> Checker<'a> {
         if !parent.is(Tag::At) {
             return self.object_type(parent);
         }
-        let args: NodeList<'a> = parent.kids_from(1).iter().map(|arg| self.substituted(*arg, &object.bindings)).collect();
+        let args: NodeList<'a> =
+            parent.kids_from(1).iter().map(|arg| self.substituted(*arg, &object.bindings)).collect();
         self.object_type(self.arena.joined(Tag::At, parent.pos(), &[parent.kid(0)], &args))
     }
 
@@ -65,7 +66,8 @@ impl<'a> Checker<'a> {
         let mut ancestor: Option<ObjectType<'a>> = None;
         for depth in 0..crate::limits::MAX_ANCESTORS {
             let current: &ObjectType<'a> = ancestor.as_ref().unwrap_or(object);
-            let mut named = |decl: Node<'a>| decl.declared_sym().filter(|&sym| self.base_name(sym) == name).map(|sym| (sym, decl));
+            let mut named =
+                |decl: Node<'a>| decl.declared_sym().filter(|&sym| self.base_name(sym) == name).map(|sym| (sym, decl));
             if let Some((sym, decl)) = current.body.find_field(&mut named) {
                 let ty: Node<'a> = self.in_object(current, Local::of(decl).ty);
                 return Some(Field { sym, decl, ty, depth, owner: current.decl.origin().unwrap_or(current.sym) });

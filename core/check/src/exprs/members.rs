@@ -38,7 +38,10 @@ impl<'a> Checker<'a> {
     pub fn member(&mut self, dot: Node<'a>, lhs: Typed<'a>, expected: Node<'a>, allow: Allow) -> Member<'a> {
         let pos: Pos = dot.pos();
         let Some(name) = self.name_of(dot.kid(1)) else {
-            return Member::Field(Typed::new(self.error(Code::UnknownField, dot, "a name must follow the dot"), expected));
+            return Member::Field(Typed::new(
+                self.error(Code::UnknownField, dot, "a name must follow the dot"),
+                expected,
+            ));
         };
         if let Some(module) = self.module_named_by(lhs.node) {
             let found: Found = self.lookup_in_module(module, name);
@@ -78,7 +81,14 @@ impl<'a> Checker<'a> {
         candidates.iter().filter_map(|candidate| candidate.as_sym()).find(|&sym| self.decl(sym).is(Tag::Module))
     }
 
-    fn object_member(&mut self, dot: Node<'a>, lhs: Node<'a>, object: &ObjectType<'a>, name: Name, expected: Node<'a>) -> Option<Typed<'a>> {
+    fn object_member(
+        &mut self,
+        dot: Node<'a>,
+        lhs: Node<'a>,
+        object: &ObjectType<'a>,
+        name: Name,
+        expected: Node<'a>,
+    ) -> Option<Typed<'a>> {
         let field: Field<'a> = self.find_field(object, name)?;
         let (pos, author) = (dot.pos(), self.author_of(dot.pos()));
         // A checked access to a private field names the module that may make it, or `*` for any.

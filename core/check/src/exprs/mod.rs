@@ -60,9 +60,10 @@ impl<'a> Checker<'a> {
             Tag::Stmts | Tag::Scope | Tag::Expr => self.stmt_list(node, expected),
             _ if node.is_expr() => self.operation(node, expected, allow),
             _ if node.is_stmt() => self.statement(node, expected),
-            Tag::Object | Tag::Enum | Tag::HoleyEnum | Tag::SumEnum | Tag::Distinct | Tag::Concept => {
-                Typed::new(self.error(Code::NotAValue, node, "this type can only be defined in a `type` section"), expected)
-            }
+            Tag::Object | Tag::Enum | Tag::HoleyEnum | Tag::SumEnum | Tag::Distinct | Tag::Concept => Typed::new(
+                self.error(Code::NotAValue, node, "this type can only be defined in a `type` section"),
+                expected,
+            ),
             _ if node.is_type() && node.is_tree() => self.type_as_value(node),
             _ => Typed::new(self.error(Code::NotAValue, node, "expected an expression"), expected),
         }
@@ -72,42 +73,45 @@ impl<'a> Checker<'a> {
     fn waits_for_later_phase(&mut self, node: Node<'a>) -> bool {
         use Tag::*;
         match node.tag() {
-            Proc | Func | Iterator | Converter | Method | Template | Macro | Do | Const | When | Emit | Assume | Assert => {
-                self.phase == Phase::Names
-            }
+            Proc | Func | Iterator | Converter | Method | Template | Macro | Do | Const | When | Emit | Assume
+            | Assert => self.phase == Phase::Names,
             UnpackDecl => self.phase == Phase::Names || crate::decls::unpacked_kind(node) != Const,
             Let | Var | GlobalLet | GlobalVar | ThreadLet | ThreadVar => {
                 self.note_later_variable(node);
                 true
             }
-            Call | Cmd | CallStrLit | Infix | Prefix | HiddenCall | ProcCall | Dot | DerefDot | TupleAt | DistinctConv
-            | Cursor | PatternVar | Result | Assign | Discard | If | Case | While | For | Block | Try | Defer | Break
-            | Continue | Return | Yield | Raise | Incl | Excl => true,
+            Call | Cmd | CallStrLit | Infix | Prefix | HiddenCall | ProcCall | Dot | DerefDot | TupleAt
+            | DistinctConv | Cursor | PatternVar | Result | Assign | Discard | If | Case | While | For | Block
+            | Try | Defer | Break | Continue | Return | Yield | Raise | Incl | Excl => true,
             _ => false,
         }
     }
 
     fn operation(&mut self, node: Node<'a>, expected: Node<'a>, allow: Allow) -> Typed<'a> {
         use Tag::*;
+
+        use crate::checker::Typed;
         match node.tag() {
             True | False | Overflow => self.word_literal(node, builtin::BOOL, expected),
             Inf | NegInf | Nan => self.word_literal(node, builtin::FLOAT64, expected),
             Nil => self.word_literal(node, builtin::NIL, expected),
             Suffixed => self.suffixed_literal(node, expected),
             // Only a name's leave to stay ambiguous passes through parentheses.
-            Par => self.expr(node.kid(0), expected, if node.kid(0).is(Ident) { allow & Allow::EMPTY } else { Allow::NONE }),
+            Par => {
+                self.expr(node.kid(0), expected, if node.kid(0).is(Ident) { allow & Allow::EMPTY } else { Allow::NONE })
+            }
             EnsureMove | HiddenAddr | HiddenDeref => {
                 let operand: Typed<'a> = self.expect(node.kid(0), expected);
                 Typed { node: self.arena.like(node, &[operand.node]), ..operand }
             }
             And | Or | Xor | Not => self.logic(node, expected),
             Eq | Neq | Le | Lt | EqSet | LeSet | LtSet => self.comparison(node, expected),
-            Add | Sub | Mul | Div | Mod | BitAnd | BitOr | BitXor | BitNot | Neg | PlusSet | MinusSet | MulSet | XorSet => {
-                self.arithmetic(node, expected)
-            }
+            Add | Sub | Mul | Div | Mod | BitAnd | BitOr | BitXor | BitNot | Neg | PlusSet | MinusSet | MulSet
+            | XorSet => self.arithmetic(node, expected),
             Shl | Shr | Ashr => self.shift(node, expected),
             ProcCall => {
-                let call: Node<'a> = if node.kid(0).is_call() { node.kid(0).at(node.pos()).retagged(ProcCall) } else { node };
+                let call: Node<'a> =
+                    if node.kid(0).is_call() { node.kid(0).at(node.pos()).retagged(ProcCall) } else { node };
                 self.call(call, expected, Allow::NONE, CallForm::Plain)
             }
             Delay | Delay0 | Suspend => self.continuation(node, expected),

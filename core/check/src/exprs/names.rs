@@ -14,12 +14,12 @@ use crate::lookup::{Found, Search};
 impl<'a> Checker<'a> {
     pub(super) fn name(&mut self, node: Node<'a>, expected: Node<'a>, allow: Allow) -> Typed<'a> {
         let search: Search = if allow.contains(Allow::OVERLOADS) { Search::Overloads } else { Search::Innermost };
-        let resolved: Node<'a> = self.resolve(node, search);
+        let resolved: Node<'a> = self.resolve_name(node, search);
         self.resolved_name(resolved, expected, allow)
     }
 
     /// A name as a symbol, as a choice if it has several, or as an identifier if it has none.
-    pub fn resolve(&mut self, node: Node<'a>, search: Search) -> Node<'a> {
+    pub fn resolve_name(&mut self, node: Node<'a>, search: Search) -> Node<'a> {
         let Some(name) = (if node.is(Tag::Sym) { None } else { self.name_of(node) }) else { return node };
         let mut found: Found = self.lookup(name, search);
         if found.is_empty() && self.declare_later_variable(name) {
@@ -32,7 +32,7 @@ impl<'a> Checker<'a> {
         if let [only] = found { Node::sym(*only, pos) } else { self.choice(name, found, pos) }
     }
 
-    /// The value of what `resolve` gave.
+    /// The value of what `resolve_name` gave.
     pub fn resolved_name(&mut self, node: Node<'a>, expected: Node<'a>, allow: Allow) -> Typed<'a> {
         if node.is_choice() {
             return self.one_of_several(node, expected, allow);
@@ -84,7 +84,8 @@ impl<'a> Checker<'a> {
         } else if decl.is(Tag::Module) && allow.intersects(Allow::MODULE | Allow::EMPTY) {
             decl
         } else {
-            let what: &str = if decl.is(Tag::Module) { "is a module, not a value" } else { "is used in its own signature" };
+            let what: &str =
+                if decl.is(Tag::Module) { "is a module, not a value" } else { "is used in its own signature" };
             return Typed::unknown(self.error(Code::NotAValue, node, format!("`{}` {what}", self.show_sym(sym))));
         };
         self.typed_as(node, ty, expected)
@@ -100,7 +101,8 @@ impl<'a> Checker<'a> {
 
     fn one_of_several(&mut self, choice: Node<'a>, expected: Node<'a>, allow: Allow) -> Typed<'a> {
         let must_resolve: bool = !allow.contains(Allow::UNRESOLVED) && self.routine.kind != Tag::Template;
-        let member: Option<Sym> = expected.as_sym().filter(|_| must_resolve).and_then(|ty| self.choose_enum_member(choice, ty));
+        let member: Option<Sym> =
+            expected.as_sym().filter(|_| must_resolve).and_then(|ty| self.choose_enum_member(choice, ty));
         let is_routine_expected: bool = must_resolve && expected.is_routine_type();
         let value: Typed<'a> = if let Some(member) = member {
             Typed::new(Node::sym(member, choice.pos()), expected)
@@ -121,7 +123,10 @@ impl<'a> Checker<'a> {
         for &candidate in choice.kids().iter().take(4) {
             problem = problem.label(self.decl_of(candidate).kid(0).pos(), "it may mean this");
         }
-        self.fail(problem.help("put its module or enum type in front of it, or state the type that is expected"), choice)
+        self.fail(
+            problem.help("put its module or enum type in front of it, or state the type that is expected"),
+            choice,
+        )
     }
 
     /// An open choice from a generic or a template, with what its name means here added.
@@ -143,7 +148,8 @@ impl<'a> Checker<'a> {
         if let Some(error) = mode.filter(|mode| mode.has_error()) {
             return Typed::new(error, expected);
         }
-        let of_proc: bool = mode.and_then(|mode| self.name_of(mode)).is_some_and(|name| self.names().bytes(name) == b"typeOfProc");
+        let of_proc: bool =
+            mode.and_then(|mode| self.name_of(mode)).is_some_and(|name| self.names().bytes(name) == b"typeOfProc");
         let operand: Typed<'a> = self.expr(node.kid(0), expected, if of_proc { Allow::NONE } else { Allow::ITERATOR });
         let mut ty: Node<'a> = operand.ty.peel(Tag::TypeDesc);
         while ty.is_modifier() && !ty.is(Tag::Static) {

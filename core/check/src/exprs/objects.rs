@@ -21,7 +21,7 @@ impl<'a> Checker<'a> {
             let inferred: Option<Node<'a>> = self.infer_object_type(object.sym, &object.body.fields(), node);
             match inferred.and_then(|inferred| self.object_type(inferred).map(|object| (inferred, object))) {
                 Some(found) => (ty, object) = found,
-                None => return Typed::unknown(self.uninferred(object.sym, node)),
+                None => return Typed::unknown(self.uninferred_object(object.sym, node)),
             }
         }
         let mut construction = Construction::new(node.pos());
@@ -41,18 +41,26 @@ impl<'a> Checker<'a> {
     }
 
     /// Checks one `name: value`.
-    fn field_entry(&mut self, entry: Node<'a>, object: &ObjectType<'a>, ty: Node<'a>, so_far: &Construction<'a>) -> Result<(Sym, Node<'a>), Node<'a>> {
+    fn field_entry(
+        &mut self,
+        entry: Node<'a>,
+        object: &ObjectType<'a>,
+        ty: Node<'a>,
+        so_far: &Construction<'a>,
+    ) -> Result<(Sym, Node<'a>), Node<'a>> {
         let [key, value] = entry.parts();
         let Some(name) = self.name_of(key).filter(|_| entry.is(Tag::Kv)) else {
             return Err(self.error(Code::BadConstructor, entry, "write each field as `name: value`"));
         };
         let is_checked: bool = key.is(Tag::Sym);
         let found: Option<Field<'a>> = self.find_field(object, name);
-        let Some(field) = found.filter(|&field| is_checked || self.is_visible_to(field, self.author_of(key.pos()))) else {
+        let Some(field) = found.filter(|&field| is_checked || self.is_visible_to(field, self.author_of(key.pos())))
+        else {
             return Err(self.unknown_field(ty, name, key.pos(), Node::EMPTY));
         };
         if let Some(earlier) = so_far.entry_of(field.sym) {
-            let problem = Problem::error(Code::RepeatedField, key.pos(), format!("`{}` is set twice", self.show_name(name)));
+            let problem =
+                Problem::error(Code::RepeatedField, key.pos(), format!("`{}` is set twice", self.show_name(name)));
             return Err(self.fail(problem.label(earlier.kid(0).pos(), "first set here"), Node::EMPTY));
         }
         let value: Node<'a> = self.expect(value, field.ty).node;
@@ -79,7 +87,7 @@ impl<'a> Checker<'a> {
             } else {
                 Some(self.annotation(owner, TypePlace::Annotation).ty)
             };
-            let Some(inferred) = inferred else { return Typed::unknown(self.uninferred(sym, node)) };
+            let Some(inferred) = inferred else { return Typed::unknown(self.uninferred_object(sym, node)) };
             ty = inferred;
         }
         let pos: Pos = node.kid(0).pos();
@@ -98,7 +106,8 @@ impl<'a> Checker<'a> {
             }
         }
         let params: &[Node<'a>] = TypeDecl::of(self.decl(generic)).typevars.kids();
-        let args: NodeList<'a> = params.iter().map(|param| bindings.get(param.declared_sym()?)).collect::<Option<_>>()?;
+        let args: NodeList<'a> =
+            params.iter().map(|param| bindings.get(param.declared_sym()?)).collect::<Option<_>>()?;
         let applied: Node<'a> = self.arena.joined(Tag::At, node.pos(), &[Node::sym(generic, node.pos())], &args);
         Some(self.annotation(applied, TypePlace::Annotation).ty)
     }
@@ -111,13 +120,21 @@ impl<'a> Checker<'a> {
             actual = self.type_decl(actual).map_or(actual, |instance| instance.typevars);
         }
         if formal.tag() == actual.tag() {
-            formal.kids().iter().zip(actual.kids()).for_each(|(formal, actual)| self.bind_by_shape(*formal, *actual, bindings));
+            formal
+                .kids()
+                .iter()
+                .zip(actual.kids())
+                .for_each(|(formal, actual)| self.bind_by_shape(*formal, *actual, bindings));
         }
     }
 
-    fn uninferred(&mut self, generic: Sym, node: Node<'a>) -> Node<'a> {
+    fn uninferred_object(&mut self, generic: Sym, node: Node<'a>) -> Node<'a> {
         let name: String = self.show_sym(generic);
-        let problem = Problem::error(Code::CannotInfer, node.pos(), format!("the generic arguments of `{name}` do not follow from these fields"));
+        let problem = Problem::error(
+            Code::CannotInfer,
+            node.pos(),
+            format!("the generic arguments of `{name}` do not follow from these fields"),
+        );
         self.fail(problem.help(format!("state the type, as `{name}[...]`")), Node::EMPTY)
     }
 }

@@ -33,7 +33,8 @@ impl<'a> Checker<'a> {
             return value.node;
         }
         let message: String = format!("a condition must be a `bool`, found `{}`", self.show_type(value.ty));
-        let mut problem = Problem::error(Code::ConditionNotBool, node.pos(), message).consequence_if(is_poisoned(value.ty));
+        let mut problem =
+            Problem::error(Code::ConditionNotBool, node.pos(), message).consequence_if(is_poisoned(value.ty));
         match value.ty.unmodified().tag() {
             Tag::Int | Tag::UInt | Tag::Float => problem = problem.help("compare it explicitly, as in `x != 0`"),
             Tag::Ref | Tag::Ptr | Tag::Pointer => problem = problem.help("compare it explicitly, as in `x != nil`"),

@@ -43,10 +43,25 @@ impl<'a> Checker<'a> {
 
     pub(super) fn curly_index(&mut self, node: Node<'a>, expected: Node<'a>) -> Typed<'a> {
         let lhs: Node<'a> = self.indexed(node).node;
-        self.operator_call(Name::CURLY_SUBSCRIPT, node.pos(), lhs, node.kids_from(1), expected, CallForm::CurlySubscript)
+        self.operator_call(
+            Name::CURLY_SUBSCRIPT,
+            node.pos(),
+            lhs,
+            node.kids_from(1),
+            expected,
+            CallForm::CurlySubscript,
+        )
     }
 
-    pub fn operator_call(&mut self, name: Name, pos: Pos, first: Node<'a>, rest: &[Node<'a>], expected: Node<'a>, form: CallForm) -> Typed<'a> {
+    pub fn operator_call(
+        &mut self,
+        name: Name,
+        pos: Pos,
+        first: Node<'a>,
+        rest: &[Node<'a>],
+        expected: Node<'a>,
+        form: CallForm,
+    ) -> Typed<'a> {
         let call: Node<'a> = self.arena.joined(Tag::Call, pos, &[Node::ident(name, pos), first], rest);
         Typed { kind: Tag::Empty, ..self.call(call, expected, Allow::NONE, form) }
     }

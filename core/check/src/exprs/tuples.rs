@@ -15,10 +15,12 @@ impl<'a> Checker<'a> {
         for index in 0..node.kids().len() {
             let member: Node<'a> = self.operand(node, index);
             if member.is(Tag::Kv) != node.kid(0).is(Tag::Kv) {
-                let error: Node<'a> = self.error(Code::BadConstructor, member, "name all the fields of a tuple, or none");
+                let error: Node<'a> =
+                    self.error(Code::BadConstructor, member, "name all the fields of a tuple, or none");
                 return Typed::new(error, expected);
             }
-            let wanted: Option<Node<'a>> = expected.kids().get(index).filter(|_| expected.is(Tag::Tuple)).map(|ty| ty.unnamed());
+            let wanted: Option<Node<'a>> =
+                expected.kids().get(index).filter(|_| expected.is(Tag::Tuple)).map(|ty| ty.unnamed());
             let value: Typed<'a> = self.expect(member.unnamed(), wanted.unwrap_or(AUTO));
             let ty: Node<'a> = match wanted {
                 Some(wanted) if value.node.is(Tag::Err) => wanted,
@@ -30,7 +32,8 @@ impl<'a> Checker<'a> {
             types.push(name.map_or(ty, |name| self.arena.like(member, &[name, ty])));
         }
         if !types.is_empty() {
-            parts[0] = self.annotation(self.arena.tree(Tag::Tuple, node.kid(0).pos(), &types), TypePlace::Annotation).ty;
+            parts[0] =
+                self.annotation(self.arena.tree(Tag::Tuple, node.kid(0).pos(), &types), TypePlace::Annotation).ty;
         }
         self.typed_as(self.arena.tree(Tag::TupleConstr, node.pos(), &parts), parts[0], expected)
     }
@@ -77,7 +80,10 @@ impl<'a> Checker<'a> {
             None => {
                 let message: String = format!("`{}` has no field {number}", self.show_type(ty));
                 let note: String = format!("it has {} fields, counted from 0", ty.kids().len());
-                Typed::new(self.fail(Problem::error(Code::TupleIndex, node.kid(1).pos(), message).note(note), access), expected)
+                Typed::new(
+                    self.fail(Problem::error(Code::TupleIndex, node.kid(1).pos(), message).note(note), access),
+                    expected,
+                )
             }
         }
     }

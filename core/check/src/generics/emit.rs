@@ -65,7 +65,8 @@ impl<'a> Checker<'a> {
             Some(methods) => methods.clone(),
             None => listed_methods(&mut self.program, generic),
         };
-        let instantiated: Vec<Method> = methods.into_iter().filter_map(|method| self.method_for(method, sym, &mut errors)).collect();
+        let instantiated: Vec<Method> =
+            methods.into_iter().filter_map(|method| self.method_for(method, sym, &mut errors)).collect();
         if !instantiated.is_empty() {
             self.attachments.methods.insert(sym, instantiated);
         }
@@ -77,7 +78,8 @@ impl<'a> Checker<'a> {
         let routine: Routine<'a> = Routine::of(decl);
         let receiver: Node<'a> = Local::of(routine.params.kid(0)).ty.unmodified().pointee();
         let bindings: Bindings<'a> = self.infer_exactly(receiver, Node::sym(class, Pos::NONE))?;
-        let args: Option<NodeList<'a>> = routine.typevars.kids().iter().map(|param| bindings.get(param.declared_sym()?)).collect();
+        let args: Option<NodeList<'a>> =
+            routine.typevars.kids().iter().map(|param| bindings.get(param.declared_sym()?)).collect();
         if args.is_none() {
             let message: &str = "every generic parameter of a method must follow from the type of its first parameter";
             errors.push(self.error(Code::CannotInfer, Node::empty(decl.pos()), message));
@@ -107,10 +109,12 @@ impl<'a> Checker<'a> {
         if moved.is_empty() {
             return node;
         }
-        let Some(instances) = node.declared_sym().filter(|_| node.is_routine()).and_then(|sym| moved.remove(&sym)) else {
+        let Some(instances) = node.declared_sym().filter(|_| node.is_routine()).and_then(|sym| moved.remove(&sym))
+        else {
             return self.arena.map(node, |kid| self.with_nested_instances(kid, moved));
         };
-        let placed: NodeList<'a> = instances.into_iter().map(|instance| self.with_nested_instances(instance, moved)).chain([node]).collect();
+        let placed: NodeList<'a> =
+            instances.into_iter().map(|instance| self.with_nested_instances(instance, moved)).chain([node]).collect();
         self.arena.splice(&placed)
     }
 }

@@ -68,7 +68,9 @@ impl<'a> Checker<'a> {
         self.expanded.truncate(expanded);
         self.warnings.truncate(warnings);
         let Instances { routine_queue, types: listed, withdrawn, .. } = &mut self.instances;
-        withdrawn.extend(routine_queue.drain(routines.min(routine_queue.len())..).map(|request| (request.sym, Some(request))));
+        withdrawn.extend(
+            routine_queue.drain(routines.min(routine_queue.len())..).map(|request| (request.sym, Some(request))),
+        );
         withdrawn.extend(listed.drain(types..).map(|sym| (sym, None)));
         result
     }
@@ -98,7 +100,9 @@ impl<'a> Checker<'a> {
         }
         let message: String = format!("`{}` keeps asking for new instances", self.show_type(application.kid(0)));
         let problem = Problem::error(Code::LimitExceeded, application.pos(), message)
-            .note(format!("instances may nest {MAX_INSTANCE_DEPTH} deep, with arguments of {MAX_INSTANCE_ARGUMENT_SIZE} nodes"))
+            .note(format!(
+                "instances may nest {MAX_INSTANCE_DEPTH} deep, with arguments of {MAX_INSTANCE_ARGUMENT_SIZE} nodes"
+            ))
             .consequence_if(std::mem::replace(&mut self.instances.ran_away, true));
         Some(self.fail(problem, Node::EMPTY))
     }

@@ -38,8 +38,15 @@ impl<'a> Checker<'a> {
         let own_parts = [generic.params, generic.result, generic.pragmas, generic.effects, generic.body];
         let [params, result, pragmas, effects, body] = own_parts.map(|part| self.substitute(part, &mut substitution));
         self.numbering.unchecked.extend(substitution.renamed.values());
-        let (name, export) = (Node::sym_def(sym, application.pos()), if generic.export.is_tree() { generic.export } else { Node::EMPTY });
-        self.arena.tree(generic.kind, application.pos(), &[name, export, generic.pattern, application, params, result, pragmas, effects, body])
+        let (name, export) = (
+            Node::sym_def(sym, application.pos()),
+            if generic.export.is_tree() { generic.export } else { Node::EMPTY },
+        );
+        self.arena.tree(
+            generic.kind,
+            application.pos(),
+            &[name, export, generic.pattern, application, params, result, pragmas, effects, body],
+        )
     }
 
     /// Checks the queued instances, and those that they ask for, in the order of asking.

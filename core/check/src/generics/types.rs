@@ -21,13 +21,18 @@ impl<'a> Checker<'a> {
         if takes_arguments(head.tag()) {
             return self.applied_builtin(head.tag(), node);
         }
-        let Some((generic, decl)) = head.as_sym().zip(self.type_decl(head)).filter(|(_, decl)| decl.is_generic()) else {
+        let Some((generic, decl)) = head.as_sym().zip(self.type_decl(head)).filter(|(_, decl)| decl.is_generic())
+        else {
             let message: String = format!("`{}` is not generic, so it takes no arguments", self.show_type(head));
-            return self.fail(Problem::error(Code::BadGenericArguments, node.pos(), message).consequence_if(is_poisoned(head)), head);
+            return self.fail(
+                Problem::error(Code::BadGenericArguments, node.pos(), message).consequence_if(is_poisoned(head)),
+                head,
+            );
         };
         let (params, args) = (decl.typevars.kids(), node.kids_from(1));
         if params.len() != args.len() {
-            let message: String = format!("`{}` takes {} generic arguments, found {}", self.show_sym(generic), params.len(), args.len());
+            let message: String =
+                format!("`{}` takes {} generic arguments, found {}", self.show_sym(generic), params.len(), args.len());
             let problem = Problem::error(Code::BadGenericArguments, node.pos(), message);
             return self.fail(problem.label(decl.name.pos(), "declared here"), head);
         }
@@ -42,7 +47,8 @@ impl<'a> Checker<'a> {
         let (sym, hash) = self.instance_for(generic, application);
         if let Some(hash) = hash {
             if let Some(error) = self.runaway(application) {
-                self.publish(sym, self.arena.tree(Tag::Type, node.pos(), &TypeDecl { typevars: Node::EMPTY, body: error, ..decl }.parts()), Stage::Complete);
+                let parts = TypeDecl { typevars: Node::EMPTY, body: error, ..decl }.parts();
+                self.program.publish(sym, self.arena.tree(Tag::Type, node.pos(), &parts), Stage::Complete);
                 return error;
             }
             self.instances.types.extend(is_concrete.then_some(sym));
@@ -55,7 +61,9 @@ impl<'a> Checker<'a> {
         let parts: &[Node<'a>] = match (tag, node.kids_from(1)) {
             (Tag::RangeType, [bounds]) => {
                 let range: Option<Node<'a>> = self.range_from_operator(*bounds, node.pos());
-                return range.unwrap_or_else(|| self.error(Code::BadType, node, "a range type is written `range[first .. last]`"));
+                return range.unwrap_or_else(|| {
+                    self.error(Code::BadType, node, "a range type is written `range[first .. last]`")
+                });
             }
             (Tag::Array, [index, element]) => &[*element, *index],
             (Tag::Varargs, args @ ([_] | [_, _])) => args,
@@ -75,7 +83,11 @@ impl<'a> Checker<'a> {
             return self.static_type_argument(arg, constraint);
         }
         let checked: Node<'a> = self.type_expr(arg, TypePlace::Argument);
-        match if constraint.is_empty() || checked.has_error() { Ok(()) } else { self.meet_constraint(bindings, constraint, checked) } {
+        match if constraint.is_empty() || checked.has_error() {
+            Ok(())
+        } else {
+            self.meet_constraint(bindings, constraint, checked)
+        } {
             Ok(()) => checked,
             Err(problem) => self.fail(Problem { place: arg.pos(), ..*problem }, checked),
         }
@@ -88,17 +100,33 @@ impl<'a> Checker<'a> {
         }
         match self.fold_keeping_members(value) {
             folded if self.is_plain_value(folded) => folded,
-            _ => self.fail(Problem::error(Code::NotConstant, arg.pos(), "the argument for a `static` parameter must be a constant"), value),
+            _ => self.fail(
+                Problem::error(
+                    Code::NotConstant,
+                    arg.pos(),
+                    "the argument for a `static` parameter must be a constant",
+                ),
+                value,
+            ),
         }
     }
 
     /// Whether `node` is a literal, an enum's member, or a constructor of such.
     fn is_plain_value(&mut self, node: Node<'a>) -> bool {
         match node.tag() {
-            Tag::IntLit | Tag::UIntLit | Tag::FloatLit | Tag::CharLit | Tag::StrLit | Tag::True | Tag::False | Tag::Suffixed => true,
+            Tag::IntLit
+            | Tag::UIntLit
+            | Tag::FloatLit
+            | Tag::CharLit
+            | Tag::StrLit
+            | Tag::True
+            | Tag::False
+            | Tag::Suffixed => true,
             Tag::Sym => self.decl_of(node).is(Tag::EnumField),
             Tag::Kv | Tag::Range => self.is_plain_value(node.kid(1)),
-            Tag::ArrayConstr | Tag::SetConstr | Tag::TupleConstr | Tag::ObjectConstr => node.kids_from(1).iter().all(|part| self.is_plain_value(*part)),
+            Tag::ArrayConstr | Tag::SetConstr | Tag::TupleConstr | Tag::ObjectConstr => {
+                node.kids_from(1).iter().all(|part| self.is_plain_value(*part))
+            }
             _ => false,
         }
     }
@@ -115,7 +143,8 @@ impl<'a> Checker<'a> {
             false => Node::EMPTY,
         };
         let typevars: Node<'a> = self.arena.with_kid(application, 0, application.kid(0).at(pos));
-        let mut decl: Node<'a> = self.arena.tree(Tag::Type, pos, &[Node::sym_def(sym, pos), Node::EMPTY, typevars, pragmas, body]);
+        let mut decl: Node<'a> =
+            self.arena.tree(Tag::Type, pos, &[Node::sym_def(sym, pos), Node::EMPTY, typevars, pragmas, body]);
         self.scopes.enter_module();
         self.trace.push(pos);
         let aliases: Vec<Sym> = std::mem::take(&mut self.instances.open_aliases);

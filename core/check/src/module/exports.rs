@@ -24,7 +24,10 @@ impl<'a> Checker<'a> {
             match self.exported_syms(name) {
                 Ok(syms) => {
                     let suffix: Name = self.imports.modules[module].suffix;
-                    let name = syms.into_iter().find(|&sym| self.symbols().module(sym) == Some(suffix)).map(|sym| self.base_name(sym));
+                    let name = syms
+                        .into_iter()
+                        .find(|&sym| self.symbols().module(sym) == Some(suffix))
+                        .map(|sym| self.base_name(sym));
                     name.inspect(|&name| self.export_filter(module, NameFilter::All).set(name, false));
                 }
                 Err(error) => errors.push(error),
@@ -37,7 +40,9 @@ impl<'a> Checker<'a> {
     fn exported_syms(&mut self, node: Node<'a>) -> Result<Vec<Sym>, Node<'a>> {
         let found: Node<'a> = match self.name_of(node) {
             Some(name) => self.choice_of_all(name, node.pos()),
-            None if node.is(Tag::Dot) => self.in_phase(Phase::Bodies, |checker| checker.expr(node, AUTO, Allow::CALLEE).node),
+            None if node.is(Tag::Dot) => {
+                self.in_phase(Phase::Bodies, |checker| checker.expr(node, AUTO, Allow::CALLEE).node)
+            }
             None => Node::EMPTY.at(node.pos()),
         };
         match (found.tag(), found.as_ident(), found.as_sym()) {
@@ -45,7 +50,9 @@ impl<'a> Checker<'a> {
             (_, Some(name), _) => Err(self.unknown_name(name, found, false)),
             (_, _, Some(sym)) => Ok(vec![sym]),
             _ if found.is_choice() => Ok(found.kids().iter().filter_map(|kid| kid.as_sym()).collect()),
-            _ => Err(self.error(Code::BadExport, node, "`export` takes the names of imported modules and declarations")),
+            _ => {
+                Err(self.error(Code::BadExport, node, "`export` takes the names of imported modules and declarations"))
+            }
         }
     }
 
@@ -55,10 +62,12 @@ impl<'a> Checker<'a> {
             if let Some(module) = self.imports.with_sym(sym) {
                 *self.export_filter(module, NameFilter::All) = NameFilter::All;
                 is_exported = true;
-            } else if let Some(module) = self.symbols().module(sym).and_then(|suffix| self.imports.with_suffix(suffix)) {
+            } else if let Some(module) = self.symbols().module(sym).and_then(|suffix| self.imports.with_suffix(suffix))
+            {
                 // An enum takes its members along.
                 let body: Node<'a> = self.type_decl(Node::sym(sym, node.pos())).map_or(Node::EMPTY, |decl| decl.body);
-                let members = body.enum_members().iter().filter(|_| body.is_enum()).filter_map(|member| member.declared_sym());
+                let members =
+                    body.enum_members().iter().filter(|_| body.is_enum()).filter_map(|member| member.declared_sym());
                 for sym in std::iter::once(sym).chain(members) {
                     let name: Name = self.base_name(sym);
                     self.export_filter(module, NameFilter::Only(Vec::new())).set(name, true);
@@ -84,10 +93,11 @@ impl<'a> Checker<'a> {
 
     pub(super) fn reexports(&mut self) -> Vec<Reexport> {
         let exports = std::mem::take(&mut self.imports.exports).into_iter();
-        let reexports = exports.filter(|(_, filter)| *filter != NameFilter::Only(Vec::new())).map(|(module, filter)| Reexport {
-            path: self.program.intern(&self.imports.modules[module].file.absolute_path),
-            filter: if filter == NameFilter::Except(Vec::new()) { NameFilter::All } else { filter },
-        });
+        let reexports =
+            exports.filter(|(_, filter)| *filter != NameFilter::Only(Vec::new())).map(|(module, filter)| Reexport {
+                path: self.program.intern(&self.imports.modules[module].file.absolute_path),
+                filter: if filter == NameFilter::Except(Vec::new()) { NameFilter::All } else { filter },
+            });
         reexports.collect()
     }
 }

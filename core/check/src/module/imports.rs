@@ -30,7 +30,9 @@ impl<'a> Checker<'a> {
         let path = ModulePath { name: "system".to_owned(), ..ModulePath::default() };
         let imported = match self.host.system() {
             Some(file) => self.import_file(file, &path, &NameFilter::All, tree.pos()),
-            None => Err(self.error(Code::ModuleNotFound, Node::empty(tree.pos()), "cannot find the module `std/system`")),
+            None => {
+                Err(self.error(Code::ModuleNotFound, Node::empty(tree.pos()), "cannot find the module `std/system`"))
+            }
         };
         // Without it, nothing else can be checked.
         imported.map_or_else(|error| self.arena.like(tree, &[error]), |_| tree)
@@ -44,17 +46,24 @@ impl<'a> Checker<'a> {
 
     /// Gives only errors: the imports are listed at the top of the output.
     pub fn import(&mut self, node: Node<'a>) -> Node<'a> {
-        let (modules, listed) = node.kids().split_at(if node.is(Tag::Import) { node.kids().len() } else { node.kids().len().min(1) });
-        let names: Option<Vec<Name>> = listed.iter().filter(|name| !name.is(Tag::Nil)).map(|name| self.name_of(*name)).collect();
+        let (modules, listed) =
+            node.kids().split_at(if node.is(Tag::Import) { node.kids().len() } else { node.kids().len().min(1) });
+        let names: Option<Vec<Name>> =
+            listed.iter().filter(|name| !name.is(Tag::Nil)).map(|name| self.name_of(*name)).collect();
         let Some((paths, names)) = self.all_module_paths(modules).zip(names) else {
-            return self.error(Code::BadImport, node, "an import takes the paths of modules, and plain names from them");
+            return self.error(
+                Code::BadImport,
+                node,
+                "an import takes the paths of modules, and plain names from them",
+            );
         };
         let filter: NameFilter = match node.tag() {
             Tag::FromImport => NameFilter::Only(names),
             Tag::ImportExcept => NameFilter::Except(names),
             _ => NameFilter::All,
         };
-        let errors: NodeList<'a> = paths.iter().filter_map(|path| self.import_with_reexports(path, &filter, node.pos()).err()).collect();
+        let errors: NodeList<'a> =
+            paths.iter().filter_map(|path| self.import_with_reexports(path, &filter, node.pos()).err()).collect();
         self.imports_changed();
         self.arena.splice(&errors)
     }
@@ -80,7 +89,13 @@ impl<'a> Checker<'a> {
     }
 
     /// Imports one module. Gives its index, and what it passes on, narrowed by `filter`.
-    fn import_file(&mut self, file: SourceFile, path: &ModulePath, filter: &NameFilter, pos: Pos) -> Result<(usize, Vec<Reexport>), Node<'a>> {
+    fn import_file(
+        &mut self,
+        file: SourceFile,
+        path: &ModulePath,
+        filter: &NameFilter,
+        pos: Pos,
+    ) -> Result<(usize, Vec<Reexport>), Node<'a>> {
         let (suffix, name) = (self.intern(&file.suffix), self.intern(&path.name));
         let is_in_group: bool = self.own_modules.contains(&suffix);
         if suffix == self.module {
@@ -93,7 +108,14 @@ impl<'a> Checker<'a> {
                     return Err(self.failed_elsewhere(diagnostics, &file, pos));
                 }
                 let (sym, in_progress) = (self.declare_module(name, pos), is_in_group.then(FxHashMap::default));
-                self.imports.modules.push(ImportedModule { sym, suffix, file, plugin: path.plugin, reexports: Vec::new(), in_progress });
+                self.imports.modules.push(ImportedModule {
+                    sym,
+                    suffix,
+                    file,
+                    plugin: path.plugin,
+                    reexports: Vec::new(),
+                    in_progress,
+                });
                 self.imports.modules.len() - 1
             }
         };
@@ -110,7 +132,13 @@ impl<'a> Checker<'a> {
                 self.add_converter(target, converter);
             }
         }
-        Ok((index, reexports.into_iter().map(|reexport| Reexport { filter: reexport.filter.and(filter), ..reexport }).collect()))
+        Ok((
+            index,
+            reexports
+                .into_iter()
+                .map(|reexport| Reexport { filter: reexport.filter.and(filter), ..reexport })
+                .collect(),
+        ))
     }
 
     /// Makes visible what the imported members of this cycle group have declared so far.

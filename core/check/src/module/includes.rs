@@ -25,16 +25,23 @@ impl<'a> Checker<'a> {
         let Some(paths) = self.all_module_paths(node.kids()) else {
             return self.error(Code::BadImport, node, "`include` takes the paths of files");
         };
-        let included: NodeList<'a> = paths.iter().map(|path| match self.find_source(path, node.pos()) {
-            Ok(file) => self.included_file(file, node.pos()),
-            Err(error) => error,
-        }).collect();
+        let included: NodeList<'a> = paths
+            .iter()
+            .map(|path| match self.find_source(path, node.pos()) {
+                Ok(file) => self.included_file(file, node.pos()),
+                Err(error) => error,
+            })
+            .collect();
         self.arena.splice(&included)
     }
 
     fn included_file(&mut self, file: SourceFile, pos: Pos) -> Node<'a> {
         if self.sources.open.contains(&file.absolute_path) {
-            return self.error(Code::ImportCycle, Node::empty(pos), format!("`{}` includes itself", file.relative_path));
+            return self.error(
+                Code::ImportCycle,
+                Node::empty(pos),
+                format!("`{}` includes itself", file.relative_path),
+            );
         }
         let text: Vec<u8> = match self.host.parsed_include(&file) {
             Ok(text) => text,
@@ -43,8 +50,10 @@ impl<'a> Checker<'a> {
         let tree: Node<'a> = match Reader::new(&text, self.module, self.program.pools, self.arena).module() {
             Ok(tree) if tree.is(Tag::Stmts) => tree,
             other => {
-                let problem: String = other.map_or_else(|error| error.to_string(), |_| "its root is not `stmts`".to_owned());
-                let message: String = format!("`{}/{}.p.nif` is malformed: {problem}", self.host.cache_dir(), file.suffix);
+                let problem: String =
+                    other.map_or_else(|error| error.to_string(), |_| "its root is not `stmts`".to_owned());
+                let message: String =
+                    format!("`{}/{}.p.nif` is malformed: {problem}", self.host.cache_dir(), file.suffix);
                 self.sources.lacks_module = true;
                 return self.error(Code::MalformedInput, Node::empty(pos), message);
             }

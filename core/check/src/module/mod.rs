@@ -53,7 +53,8 @@ pub fn check_group<'a>(
         output::publish_string_type(&mut program);
     }
     let members = modules.iter().map(|module| {
-        let stand_in = Program::new(program.arena, program.arena.bump().alloc(Pools::vacant()), program.target, program.library);
+        let stand_in =
+            Program::new(program.arena, program.arena.bump().alloc(Pools::vacant()), program.target, program.library);
         (Checker::new(stand_in, host, options, module.suffix), module.tree)
     });
     let mut group = Group { members: members.collect(), program };

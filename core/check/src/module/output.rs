@@ -18,9 +18,17 @@ pub fn publish_string_type(program: &mut Program<'_>) {
         let ty = arena.tree(tag, Pos::NONE, &[operand]);
         arena.tree(Tag::Field, Pos::NONE, &[Node::sym_def(sym, Pos::NONE), Node::EMPTY, Node::EMPTY, ty, Node::EMPTY])
     };
-    let fields = [Node::EMPTY, field(bytes, Tag::UInt, Node::int(-1, Pos::NONE)), field(more, Tag::Ptr, Node::sym(long_string, Pos::NONE))];
+    let fields = [
+        Node::EMPTY,
+        field(bytes, Tag::UInt, Node::int(-1, Pos::NONE)),
+        field(more, Tag::Ptr, Node::sym(long_string, Pos::NONE)),
+    ];
     let (name, export) = (Node::sym_def(Sym::STRING, Pos::NONE), Node::ident(Name::EXPORT_MARK, Pos::NONE));
-    let decl = arena.tree(Tag::Type, Pos::NONE, &[name, export, Node::EMPTY, Node::EMPTY, arena.tree(Tag::Object, Pos::NONE, &fields)]);
+    let decl = arena.tree(
+        Tag::Type,
+        Pos::NONE,
+        &[name, export, Node::EMPTY, Node::EMPTY, arena.tree(Tag::Object, Pos::NONE, &fields)],
+    );
     program.publish(Sym::STRING, decl, Stage::Complete);
 }
 
@@ -35,7 +43,9 @@ fn stored_words(positions: &Positions, node: Node<'_>) -> usize {
         Tag::UIntLit | Tag::FloatLit => 64 - node.bits().leading_zeros(),
         _ => 1,
     };
-    position + bits.max(1).div_ceil(28) as usize + node.kids().iter().map(|kid| stored_words(positions, *kid)).sum::<usize>()
+    position
+        + bits.max(1).div_ceil(28) as usize
+        + node.kids().iter().map(|kid| stored_words(positions, *kid)).sum::<usize>()
 }
 
 impl<'a> Checker<'a> {
@@ -54,22 +64,32 @@ impl<'a> Checker<'a> {
         let lowered: Node<'a> = lower_module(&mut self.program, self.module, typed, attachments, &mut problems);
         check_flow(&mut self.program, self.module, self.features, lowered, &mut problems);
         let lowered: Node<'a> = self.with_messages(lowered, &mut problems);
-        let body: Node<'a> = if self.declarations.fulfilled_forwards.is_empty() { lowered } else { self.without_forwards(lowered) };
+        let body: Node<'a> =
+            if self.declarations.fulfilled_forwards.is_empty() { lowered } else { self.without_forwards(lowered) };
         CheckedModule {
             suffix: self.module,
             tree: self.arena.joined(Tag::Stmts, tree.pos(), &[self.import_header()], body.kids()),
             dependencies: self.dependencies(),
-            interface: Interface { converters: std::mem::take(&mut self.declarations.exported_converters), reexports: self.reexports() },
+            interface: Interface {
+                converters: std::mem::take(&mut self.declarations.exported_converters),
+                reexports: self.reexports(),
+            },
             diagnostics: self.diagnostics(problems, lowered.has_error()),
         }
     }
 
     fn without_forwards(&self, node: Node<'a>) -> Node<'a> {
-        if node.is_routine() && node.declared_sym().is_some_and(|sym| self.declarations.fulfilled_forwards.contains(&sym)) {
+        if node.is_routine()
+            && node.declared_sym().is_some_and(|sym| self.declarations.fulfilled_forwards.contains(&sym))
+        {
             return self.arena.splice(&vec![Node::EMPTY; stored_words(self.positions(), node)]);
         }
         // Only the second phase matches them, and it does not enter routines.
-        if node.is_routine() || node.is(Tag::Type) { node } else { self.arena.map(node, |kid| self.without_forwards(kid)) }
+        if node.is_routine() || node.is(Tag::Type) {
+            node
+        } else {
+            self.arena.map(node, |kid| self.without_forwards(kid))
+        }
     }
 
     fn import_header(&mut self) -> Node<'a> {
@@ -90,7 +110,8 @@ impl<'a> Checker<'a> {
                 plain.push(path);
                 continue;
             };
-            let pragma: Node<'a> = tree(Tag::Kv, &[Node::ident(Name::of(Tag::Plugin), Pos::NONE), Node::string(plugin, Pos::NONE)]);
+            let pragma: Node<'a> =
+                tree(Tag::Kv, &[Node::ident(Name::of(Tag::Plugin), Pos::NONE), Node::string(plugin, Pos::NONE)]);
             from_plugins.push(tree(Tag::Import, &[tree(Tag::PragmaExpr, &[path, tree(Tag::Pragmas, &[pragma])])]));
         }
         let imports: Node<'a> = if self.imports.modules.is_empty() { Node::NOTHING } else { tree(Tag::Import, &plain) };

@@ -25,7 +25,9 @@ pub fn module_name(path: &str) -> String {
 impl<'a> Checker<'a> {
     /// The paths in `a`, `"a.nim"`, `a / [b, c]`, `../a`, `a as b` and `a {.pragma.}`; none for any other form.
     pub(super) fn module_paths(&mut self, node: Node<'a>) -> Option<Vec<ModulePath>> {
-        let single = |path: String, name: String| Some(vec![ModulePath { path, name, pos: node.pos(), ..ModulePath::default() }]);
+        let single = |path: String, name: String| {
+            Some(vec![ModulePath { path, name, pos: node.pos(), ..ModulePath::default() }])
+        };
         if let Some(text) = node.as_string().map(|text| self.show_name(text)) {
             let name: String = module_name(&text);
             return single(text, name);
@@ -36,7 +38,12 @@ impl<'a> Checker<'a> {
         match (node.tag(), node.kids()) {
             (Tag::Call | Tag::Infix, &[operator, module, alias]) if operator.as_ident() == Some(Name::AS) => {
                 let name: String = self.name_of(alias).map(|alias| self.show_name(alias))?;
-                Some(self.module_paths(module)?.into_iter().map(|path| ModulePath { name: name.clone(), ..path }).collect())
+                Some(
+                    self.module_paths(module)?
+                        .into_iter()
+                        .map(|path| ModulePath { name: name.clone(), ..path })
+                        .collect(),
+                )
             }
             (Tag::Call | Tag::Infix, &[operator, folders, rest]) => {
                 let folders: Vec<ModulePath> = self.module_paths(folders)?;
@@ -44,12 +51,15 @@ impl<'a> Checker<'a> {
                 Some(joined.collect::<Option<Vec<_>>>()?.concat())
             }
             (Tag::Prefix, &[operator, rest]) => self.paths_under("", operator, rest),
-            (Tag::Par | Tag::Tup | Tag::Bracket, all @ [_, ..]) | (Tag::ArrayConstr | Tag::TupleConstr, [_, all @ ..]) => self.all_module_paths(all),
+            (Tag::Par | Tag::Tup | Tag::Bracket, all @ [_, ..])
+            | (Tag::ArrayConstr | Tag::TupleConstr, [_, all @ ..]) => self.all_module_paths(all),
             (Tag::PragmaExpr, &[module, pragmas]) => {
                 let pragma: Node<'a> = pragmas.kid(0);
                 let is_plugin: bool = pragma.is(Tag::Kv) && pragma.kid(0).as_ident() == Some(Name::of(Tag::Plugin));
-                let (plugin, is_cyclic) = (pragma.kid(1).as_string().filter(|_| is_plugin), pragma.as_ident() == Some(Name::CYCLIC));
-                let marked = self.module_paths(module)?.into_iter().map(|path| ModulePath { plugin, is_cyclic, ..path });
+                let (plugin, is_cyclic) =
+                    (pragma.kid(1).as_string().filter(|_| is_plugin), pragma.as_ident() == Some(Name::CYCLIC));
+                let marked =
+                    self.module_paths(module)?.into_iter().map(|path| ModulePath { plugin, is_cyclic, ..path });
                 (is_cyclic || plugin.is_some()).then(|| marked.collect())
             }
             _ => None,
@@ -70,9 +80,16 @@ impl<'a> Checker<'a> {
     pub(super) fn find_source(&mut self, path: &ModulePath, statement: Pos) -> Result<SourceFile, Node<'a>> {
         let importer: String = self.show_name(self.positions().file(statement));
         self.host.resolve(&importer, &path.path).ok_or_else(|| {
-            let problem = Problem::error(Code::ModuleNotFound, path.pos.or(statement), format!("cannot find the module `{}`", path.path));
+            let problem = Problem::error(
+                Code::ModuleNotFound,
+                path.pos.or(statement),
+                format!("cannot find the module `{}`", path.path),
+            );
             self.sources.lacks_module = true;
-            self.fail(problem.note("it is looked for beside this file, on each `--path`, and in the standard library"), Node::EMPTY)
+            self.fail(
+                problem.note("it is looked for beside this file, on each `--path`, and in the standard library"),
+                Node::EMPTY,
+            )
         })
     }
 }

@@ -25,7 +25,11 @@ impl<'a> Checker<'a> {
         let mut problem: Problem = match self.problem_of(node).cloned() {
             Some(problem) => self.with_suggestions(problem, node),
             // The parser, a macro or a plugin made this one.
-            None => Problem::error(Code::UserError, pos, node.last_kid().as_string().map_or("this is an error".into(), |text| self.show_name(text))),
+            None => Problem::error(
+                Code::UserError,
+                pos,
+                node.last_kid().as_string().map_or("this is an error".into(), |text| self.show_name(text)),
+            ),
         };
         problem.place = problem.place.or(pos);
         let message: Name = self.intern(&problem.message);
@@ -37,7 +41,12 @@ impl<'a> Checker<'a> {
     pub(super) fn diagnostics(&mut self, mut problems: Vec<Problem>, has_error: bool) -> Vec<Diagnostic> {
         let mut diagnostics: Vec<Diagnostic> = std::mem::take(&mut self.sources.foreign_diagnostics);
         if self.sources.lacks_module {
-            let may_follow = |problem: &Problem| matches!(problem.code, Code::UnknownIdentifier | Code::UnknownRoutine | Code::UnknownField | Code::NoMatchingOverload);
+            let may_follow = |problem: &Problem| {
+                matches!(
+                    problem.code,
+                    Code::UnknownIdentifier | Code::UnknownRoutine | Code::UnknownField | Code::NoMatchingOverload
+                )
+            };
             problems.iter_mut().for_each(|problem| problem.is_consequence |= may_follow(problem));
         }
         if !diagnostics.is_empty() || problems.iter().any(|problem| problem.is_error() && !problem.is_consequence) {
@@ -45,7 +54,8 @@ impl<'a> Checker<'a> {
         }
         debug_assert!(!has_error || !diagnostics.is_empty() || problems.iter().any(Problem::is_error));
         problems.iter_mut().for_each(|problem| problem.trace.retain(|pos| pos.is_known()));
-        problems.sort_by_cached_key(|problem| self.source_order(problem.trace.first().copied().unwrap_or(problem.place)));
+        problems
+            .sort_by_cached_key(|problem| self.source_order(problem.trace.first().copied().unwrap_or(problem.place)));
         let mut seen: FxHashSet<(Pos, Code, String)> = FxHashSet::default();
         problems.retain(|problem| seen.insert((problem.place, problem.code, problem.message.clone())));
         diagnostics.extend(problems.into_iter().map(|mut problem| {
@@ -64,7 +74,12 @@ impl<'a> Checker<'a> {
     }
 
     fn location(&self, pos: Pos) -> Location {
-        let place: Option<Place> = self.positions().place(pos.or(self.sources.parsed.first().map_or(Pos::NONE, |tree| tree.pos())));
-        place.map_or_else(Location::default, |place| Location { file: self.show_name(place.file), line: place.line, column: place.column })
+        let place: Option<Place> =
+            self.positions().place(pos.or(self.sources.parsed.first().map_or(Pos::NONE, |tree| tree.pos())));
+        place.map_or_else(Location::default, |place| Location {
+            file: self.show_name(place.file),
+            line: place.line,
+            column: place.column,
+        })
     }
 }

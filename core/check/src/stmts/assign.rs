@@ -30,13 +30,21 @@ impl<'a> Checker<'a> {
                     Member::None => {
                         let field: Name = self.name_of(target.kid(1)).unwrap_or(Name::EMPTY_TEXT);
                         let setter: Name = self.pools.names.with_suffix(field, "=");
-                        return self.operator_call(setter, owner.node.pos(), owner.node, &[value], expected, CallForm::FieldAssign);
+                        return self.operator_call(
+                            setter,
+                            owner.node.pos(),
+                            owner.node,
+                            &[value],
+                            expected,
+                            CallForm::FieldAssign,
+                        );
                     }
                 }
             }
             _ => self.infer(target),
         };
-        let value: Typed<'a> = self.stored_value(value, if target.node.is(Tag::Err) { AUTO } else { target.ty.unmodified() });
+        let value: Typed<'a> =
+            self.stored_value(value, if target.node.is(Tag::Err) { AUTO } else { target.ty.unmodified() });
         self.no_value(self.arena.like(node, &[target.node, value.node]), expected)
     }
 

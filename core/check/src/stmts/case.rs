@@ -38,7 +38,8 @@ impl<'a> Checker<'a> {
         let selector: Typed<'a> = self.infer(selector);
         let mut shared: Node<'a> = expected;
         let matched = self.matched_value(selector, node.pos());
-        let selector: Typed<'a> = matched.as_ref().map_or(Typed::new(selector.node, selector.ty.unmodified()), |matched| matched.kind);
+        let selector: Typed<'a> =
+            matched.as_ref().map_or(Typed::new(selector.node, selector.ty.unmodified()), |matched| matched.kind);
         let checked: Node<'a> = self.case_branches(node, selector, |checker, branch, labels| match &matched {
             Some(matched) if branch.is(Tag::Of) => checker.pattern_branch(branch, matched, labels, &mut shared),
             _ => {
@@ -119,10 +120,20 @@ impl<'a> Checker<'a> {
     }
 
     /// Notes that the checked label `node` covers `range`, which is missing if the label has an error.
-    pub(super) fn cover(&mut self, node: Node<'a>, pos: Pos, range: Option<(i128, i128)>, labels: &mut Labels<'a>) -> Node<'a> {
+    pub(super) fn cover(
+        &mut self,
+        node: Node<'a>,
+        pos: Pos,
+        range: Option<(i128, i128)>,
+        labels: &mut Labels<'a>,
+    ) -> Node<'a> {
         let Some((first, last)) = range else {
             labels.has_error = true;
-            return if node.has_error() { node } else { self.error(Code::NotConstant, node, "a label must be a constant ordinal value") };
+            return if node.has_error() {
+                node
+            } else {
+                self.error(Code::NotConstant, node, "a label must be a constant ordinal value")
+            };
         };
         if let Some(earlier) = labels.covering(first, last).filter(|_| first <= last) {
             return self.repeated_label(node, pos, earlier);
@@ -147,11 +158,16 @@ impl<'a> Checker<'a> {
             return Some(Problem::error(Code::CaseNotExhaustive, pos, message).help("add an `else` branch"));
         }
         let is_missing = |member: &&Node<'a>| {
-            Local::of(**member).value.kid(0).as_integer().is_some_and(|ordinal| labels.covering(ordinal, ordinal).is_none())
+            Local::of(**member)
+                .value
+                .kid(0)
+                .as_integer()
+                .is_some_and(|ordinal| labels.covering(ordinal, ordinal).is_none())
         };
         let missing = structure.enum_members().iter().filter(is_missing);
         let names: Vec<String> = missing.map(|member| format!("`{}`", self.show_type(member.kid(0)))).collect();
-        let problem = Problem::error(Code::CaseNotExhaustive, pos, format!("this `case` does not cover {}", names.join(", ")));
+        let problem =
+            Problem::error(Code::CaseNotExhaustive, pos, format!("this `case` does not cover {}", names.join(", ")));
         (!names.is_empty()).then(|| problem.help("add a branch for each, or an `else` branch"))
     }
 }

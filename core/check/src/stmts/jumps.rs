@@ -13,18 +13,24 @@ impl<'a> Checker<'a> {
     pub(super) fn jump(&mut self, node: Node<'a>) -> Node<'a> {
         let (routine, operand) = (&self.routine, node.kid(0));
         let misplaced: Option<&str> = match node.tag() {
-            Tag::Break if routine.loop_depth + routine.block_depth == 0 => Some("`break` must be inside a loop or a `block`"),
+            Tag::Break if routine.loop_depth + routine.block_depth == 0 => {
+                Some("`break` must be inside a loop or a `block`")
+            }
             Tag::Continue if routine.loop_depth == 0 => Some("`continue` must be inside a loop"),
             Tag::Return if routine.kind == Tag::Module => Some("`return` must be inside a routine"),
             Tag::Raise if routine.kind == Tag::Module => Some("`raise` must be inside a routine"),
-            Tag::Raise if operand.is_empty() && routine.except_depth == 0 => Some("`raise` without a value must be inside an `except` branch"),
+            Tag::Raise if operand.is_empty() && routine.except_depth == 0 => {
+                Some("`raise` without a value must be inside an `except` branch")
+            }
             _ => None,
         };
         if let Some(message) = misplaced {
             return self.error(Code::Misplaced, node, message);
         }
         let checked: Node<'a> = match node.tag() {
-            Tag::Return if operand.is_empty() => self.routine.result.map_or(operand, |result| Node::sym(result, node.pos())),
+            Tag::Return if operand.is_empty() => {
+                self.routine.result.map_or(operand, |result| Node::sym(result, node.pos()))
+            }
             _ if operand.is_empty() => operand,
             Tag::Return if self.routine.kind == Tag::Template => self.infer(operand).node,
             Tag::Return => self.expect(operand, self.routine.result_type).node,
@@ -36,7 +42,11 @@ impl<'a> Checker<'a> {
         };
         let jump: Node<'a> = self.arena.like(node, &[checked]);
         if node.is(Tag::Raise) && !self.routine.pragmas.has(Tag::Raises) && !self.has(Features::CAN_RAISE) {
-            let problem = Problem::error(Code::UndeclaredRaise, node.pos(), "`raise` in a routine that is not marked `{.raises.}`");
+            let problem = Problem::error(
+                Code::UndeclaredRaise,
+                node.pos(),
+                "`raise` in a routine that is not marked `{.raises.}`",
+            );
             return self.fail(problem.help("add `{.raises.}` to the routine"), jump);
         }
         jump
@@ -44,12 +54,19 @@ impl<'a> Checker<'a> {
 
     fn raised_value(&mut self, raise: Node<'a>) -> Node<'a> {
         let value: Typed<'a> = self.infer(raise.kid(0));
-        let Some(declared) = self.routine.pragmas.raises.filter(|declared| !declared.is(Tag::Auto)) else { return value.node };
+        let Some(declared) = self.routine.pragmas.raises.filter(|declared| !declared.is(Tag::Auto)) else {
+            return value.node;
+        };
         let (mut raised, mut allowed) = (value.ty.unmodified(), declared.unmodified());
         if raised.is(Tag::Ref) && allowed.is(Tag::Ref) {
             (raised, allowed) = (raised.kid(0), allowed.kid(0));
         }
-        if raised.same_as(allowed) || raised.as_sym().zip(allowed.as_sym()).is_some_and(|(raised, allowed)| self.inherits_from(raised, allowed)) {
+        if raised.same_as(allowed)
+            || raised
+                .as_sym()
+                .zip(allowed.as_sym())
+                .is_some_and(|(raised, allowed)| self.inherits_from(raised, allowed))
+        {
             return value.node;
         }
         self.mismatch(Typed { node: value.node.at(raise.pos()), ..value }, declared)

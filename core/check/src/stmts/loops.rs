@@ -34,7 +34,8 @@ impl<'a> Checker<'a> {
         if plugin.is_none() && !self.can_iterate(iterator) {
             iterator = self.implicit_iterator(node, iterator);
         }
-        let [variables, body] = self.scoped(|checker| [checker.loop_variables(node.kid(1), iterator.ty), checker.loop_body(node.kid(2))]);
+        let [variables, body] =
+            self.scoped(|checker| [checker.loop_variables(node.kid(1), iterator.ty), checker.loop_body(node.kid(2))]);
         let checked: Node<'a> = self.arena.like(node, &[iterator.node, variables, body]);
         let checked: Node<'a> = plugin.map_or(checked, |plugin| self.expand_loop_plugin(plugin.kid(0), checked));
         self.no_return(checked, expected)
@@ -45,7 +46,11 @@ impl<'a> Checker<'a> {
         let callee: Node<'a> = if value.node.is_call() { value.node.kid(0) } else { Node::EMPTY };
         let decl: Node<'a> = self.decl_of(callee.peel(Tag::At));
         let is_iterator: bool = decl.is(Tag::Iterator) || (decl.is_local() && Local::of(decl).ty.is(Tag::IterType));
-        is_iterator || value.node.is(Tag::Err) || value.ty.is(Tag::Untyped) || callee.is(Tag::Ident) || callee.is_choice()
+        is_iterator
+            || value.node.is(Tag::Err)
+            || value.ty.is(Tag::Untyped)
+            || callee.is(Tag::Ident)
+            || callee.is_choice()
     }
 
     /// `items(value)` for one variable, and `pairs(value)` for two.
@@ -54,7 +59,13 @@ impl<'a> Checker<'a> {
         let name: Name = match if variables.is(Tag::UnpackFlat) { variables.kids().len() } else { 1 } {
             1 => Name::ITEMS,
             2 => Name::PAIRS,
-            _ => return Typed::unknown(self.error(Code::BadLoop, value.node, "more than two loop variables need a call of an iterator")),
+            _ => {
+                return Typed::unknown(self.error(
+                    Code::BadLoop,
+                    value.node,
+                    "more than two loop variables need a call of an iterator",
+                ));
+            }
         };
         let call: Node<'a> = self.arena.tree(Tag::Call, pos, &[self.choice_of_all(name, for_loop.pos()), value.node]);
         let iterator: Typed<'a> = self.call(call, AUTO, Allow::ITERATOR, CallForm::Plain);
@@ -62,7 +73,8 @@ impl<'a> Checker<'a> {
             return iterator;
         }
         let (ty, name) = (self.show_type(value.ty), self.show_name(name));
-        let problem = Problem::error(Code::BadLoop, pos, format!("cannot loop over `{ty}`: it has no `{name}` iterator"));
+        let problem =
+            Problem::error(Code::BadLoop, pos, format!("cannot loop over `{ty}`: it has no `{name}` iterator"));
         Typed::unknown(self.fail(problem.consequence_if(is_poisoned(value.ty)), value.node))
     }
 
@@ -85,12 +97,17 @@ impl<'a> Checker<'a> {
             }
             (field, _) => self.loop_variable(variable, field),
         });
-        let may_come_right: bool = !tuple.is(Tag::Tuple) && variables.is(Tag::UnpackFlat) && (self.generic_depth > 0 || ty.is(Tag::Untyped));
+        let may_come_right: bool =
+            !tuple.is(Tag::Tuple) && variables.is(Tag::UnpackFlat) && (self.generic_depth > 0 || ty.is(Tag::Untyped));
         if may_come_right || (tuple.is(Tag::Tuple) && tuple.kids().len() == variables.kids().len()) {
             return checked;
         }
-        let message: String = format!("`{}` cannot be unpacked into {} variables", self.show_type(tuple), variables.kids().len());
-        self.fail(Problem::error(Code::BadLoop, variables.kid(0).pos(), message).consequence_if(is_poisoned(ty)), checked)
+        let message: String =
+            format!("`{}` cannot be unpacked into {} variables", self.show_type(tuple), variables.kids().len());
+        self.fail(
+            Problem::error(Code::BadLoop, variables.kid(0).pos(), message).consequence_if(is_poisoned(ty)),
+            checked,
+        )
     }
 
     fn loop_variable(&mut self, node: Node<'a>, ty: Node<'a>) -> Node<'a> {

@@ -36,7 +36,8 @@ impl<'a> Checker<'a> {
             return value.node;
         }
         let message: String = format!("this value of type `{}` is not used", self.show_type(value.ty));
-        let problem = Problem::error(Code::UnusedValue, source.pos(), message).help("put `discard` in front of it to drop it");
+        let problem =
+            Problem::error(Code::UnusedValue, source.pos(), message).help("put `discard` in front of it to drop it");
         self.fail(problem.consequence_if(is_poisoned(value.ty) || value.node.is(Tag::Err)), value.node)
     }
 
@@ -122,7 +123,8 @@ impl<'a> Checker<'a> {
 
     /// Checks the operands of `emit`: one expression, or a bracket of them.
     pub fn emit(&mut self, operands: Node<'a>, expected: Node<'a>) -> Typed<'a> {
-        let all: &[Node<'a>] = if operands.is(Tag::Bracket) { operands.kids() } else { std::slice::from_ref(&operands) };
+        let all: &[Node<'a>] =
+            if operands.is(Tag::Bracket) { operands.kids() } else { std::slice::from_ref(&operands) };
         let checked: NodeList<'a> = all.iter().map(|operand| self.infer(*operand).node).collect();
         self.no_value(self.arena.tree(Tag::Emit, operands.pos(), &checked), expected)
     }
@@ -139,7 +141,9 @@ impl<'a> Checker<'a> {
     /// Whether each branch ends in a jump, or in a call of a routine with one of `pragmas`.
     fn ends_in(&mut self, node: Node<'a>, pragmas: &[Tag]) -> bool {
         match node.tag() {
-            Tag::Stmts | Tag::Block | Tag::Expr | Tag::Elif | Tag::Else | Tag::Of => self.ends_in(node.last_kid(), pragmas),
+            Tag::Stmts | Tag::Block | Tag::Expr | Tag::Elif | Tag::Else | Tag::Of => {
+                self.ends_in(node.last_kid(), pragmas)
+            }
             Tag::If => node.kids().iter().all(|branch| self.ends_in(*branch, pragmas)),
             Tag::Case => node.kids_from(1).iter().all(|branch| self.ends_in(*branch, pragmas)),
             Tag::Try | Tag::Splice => self.ends_in(node.kid(0), pragmas),

@@ -48,7 +48,8 @@ impl<'a> Checker<'a> {
         if !value.node.is(Tag::Sym) || value.node.pos().is_known() {
             let name: Name = self.intern("`case");
             let sym: Sym = self.new_local(name);
-            let decl: Node<'a> = self.arena.tree(Tag::Var, pos, &[Node::sym_def(sym, pos), Node::EMPTY, Node::EMPTY, ty, value.node]);
+            let decl: Node<'a> =
+                self.arena.tree(Tag::Var, pos, &[Node::sym_def(sym, pos), Node::EMPTY, Node::EMPTY, ty, value.node]);
             self.declare(sym, decl);
             (matched.holder, temporary) = (Node::sym(sym, pos), Some(decl));
         }
@@ -62,26 +63,43 @@ impl<'a> Checker<'a> {
         self.arena.tree(tag, pos, &[matched.holder, Node::sym(field, pos), Node::int(0, pos)])
     }
 
-    pub(super) fn pattern_branch(&mut self, branch: Node<'a>, matched: &Matched<'a>, labels: &mut Labels<'a>, shared: &mut Node<'a>) -> Node<'a> {
+    pub(super) fn pattern_branch(
+        &mut self,
+        branch: Node<'a>,
+        matched: &Matched<'a>,
+        labels: &mut Labels<'a>,
+        shared: &mut Node<'a>,
+    ) -> Node<'a> {
         let mut bound: Vec<(Node<'a>, Node<'a>)> = Vec::new();
         let values: Node<'a> = self.arena.map(branch.kid(0), |label| {
             if label.is_call() { self.pattern(label, matched, labels, &mut bound) } else { self.label(label, labels) }
         });
         let body: Node<'a> = self.scoped(|checker| {
-            if bound.is_empty() { checker.branch(branch.kid(1), shared) } else { checker.bound_body(branch.kid(1), matched, &bound, shared) }
+            if bound.is_empty() {
+                checker.branch(branch.kid(1), shared)
+            } else {
+                checker.bound_body(branch.kid(1), matched, &bound, shared)
+            }
         });
         self.arena.like(branch, &[values, body])
     }
 
     /// `Branch(a, b)` or `{One, Other}(a, b)` as labels. Each name goes to `bound`, with its field.
-    fn pattern(&mut self, node: Node<'a>, matched: &Matched<'a>, labels: &mut Labels<'a>, bound: &mut Vec<(Node<'a>, Node<'a>)>) -> Node<'a> {
+    fn pattern(
+        &mut self,
+        node: Node<'a>,
+        matched: &Matched<'a>,
+        labels: &mut Labels<'a>,
+        bound: &mut Vec<(Node<'a>, Node<'a>)>,
+    ) -> Node<'a> {
         let (head, kinds) = (node.kid(0), self.structure(matched.kind.ty));
         let alone = [head.at(node.pos())];
         let mut fields: Option<Vec<Node<'a>>> = None;
         let mut checked: NodeList<'a> = NodeList::new();
         for &name in if head.is(Tag::Curly) { head.kids() } else { &alone } {
             let Some(branch) = self.name_of(name).and_then(|name| self.enum_member_named(kinds, name)) else {
-                let message: String = format!("`{}` has no branch `{}`", self.show_sym(matched.object.sym), self.show_type(name));
+                let message: String =
+                    format!("`{}` has no branch `{}`", self.show_sym(matched.object.sym), self.show_type(name));
                 let error: Node<'a> = self.error(Code::BadPattern, name, message);
                 checked.push(self.cover(error, name.pos(), None, labels));
                 continue;
@@ -91,21 +109,36 @@ impl<'a> Checker<'a> {
             let own: Vec<Node<'a>> = self.branch_fields(matched.object.body, branch);
             let first_field = |fields: &[Node<'a>]| fields.first().and_then(|field| field.declared_sym());
             if first_field(fields.get_or_insert_with(|| own.clone())) != first_field(&own) {
-                checked.push(self.error(Code::BadPattern, name, "the branches in one pattern must be declared in one `of`"));
+                checked.push(self.error(
+                    Code::BadPattern,
+                    name,
+                    "the branches in one pattern must be declared in one `of`",
+                ));
             }
         }
         for (index, &name) in node.kids_from(1).iter().enumerate().filter(|(_, name)| name.is(Tag::Ident)) {
             let field: Option<Node<'a>> = fields.as_ref().and_then(|fields| fields.get(index).copied());
             if let Some(fields) = fields.as_ref().filter(|_| field.is_none()) {
-                checked.push(self.error(Code::BadPattern, name, format!("this branch has only {} fields to bind", fields.len())));
+                checked.push(self.error(
+                    Code::BadPattern,
+                    name,
+                    format!("this branch has only {} fields to bind", fields.len()),
+                ));
             }
             bound.push((name, field.unwrap_or(Node::EMPTY)));
         }
         self.arena.splice(&checked)
     }
 
-    fn bound_body(&mut self, body: Node<'a>, matched: &Matched<'a>, bound: &[(Node<'a>, Node<'a>)], shared: &mut Node<'a>) -> Node<'a> {
-        let mut stmts: NodeList<'a> = bound.iter().map(|&(name, field)| self.pattern_variable(name, field, matched)).collect();
+    fn bound_body(
+        &mut self,
+        body: Node<'a>,
+        matched: &Matched<'a>,
+        bound: &[(Node<'a>, Node<'a>)],
+        shared: &mut Node<'a>,
+    ) -> Node<'a> {
+        let mut stmts: NodeList<'a> =
+            bound.iter().map(|&(name, field)| self.pattern_variable(name, field, matched)).collect();
         let all: &[Node<'a>] = if body.is(Tag::Stmts) { body.kids() } else { std::slice::from_ref(&body) };
         let Some((&last, rest)) = all.split_last() else { return self.arena.like(body, &stmts) };
         stmts.extend(rest.iter().map(|stmt| self.stmt(*stmt)));
@@ -129,7 +162,8 @@ impl<'a> Checker<'a> {
             }
             None => (AUTO, Node::EMPTY),
         };
-        let decl: Node<'a> = self.arena.tree(Tag::PatternVar, pos, &[definition.node, Node::EMPTY, Node::EMPTY, ty, value]);
+        let decl: Node<'a> =
+            self.arena.tree(Tag::PatternVar, pos, &[definition.node, Node::EMPTY, Node::EMPTY, ty, value]);
         self.declare(definition.sym, decl);
         self.bind(definition, decl)
     }

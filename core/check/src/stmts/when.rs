@@ -37,7 +37,9 @@ impl<'a> Checker<'a> {
         let mut is_open: bool = false;
         for &branch in node.kids() {
             let condition: Node<'a> = match branch.tag() {
-                Tag::Elif => self.in_phase(Phase::Bodies, |checker| checker.const_condition(branch.kid(0), checker.generic_depth > 0)),
+                Tag::Elif => self.in_phase(Phase::Bodies, |checker| {
+                    checker.const_condition(branch.kid(0), checker.generic_depth > 0)
+                }),
                 _ => Node::NOTHING,
             };
             let mut body: Node<'a> = branch.last_kid();

@@ -46,18 +46,26 @@ impl<'a> Checker<'a> {
             };
             let value: Typed<'a> = checker.expr(expansion, AUTO, allow);
             let is_generic: bool = !call.bindings.is_empty() && !call.result_type.is_empty();
-            let result_type: Node<'a> = if is_generic { checker.instantiate_type(call.result_type, call.bindings) } else { call.result_type };
+            let result_type: Node<'a> =
+                if is_generic { checker.instantiate_type(call.result_type, call.bindings) } else { call.result_type };
             checker.template_result(value, result_type)
         })
     }
 
     /// Runs `expand` for a `call` of the template or macro `sym`, within the limit on nesting, and coerces the result.
-    pub fn expanding(&mut self, sym: Sym, call: Node<'a>, expected: Node<'a>, expand: impl FnOnce(&mut Self) -> Typed<'a>) -> Typed<'a> {
+    pub fn expanding(
+        &mut self,
+        sym: Sym,
+        call: Node<'a>,
+        expected: Node<'a>,
+        expand: impl FnOnce(&mut Self) -> Typed<'a>,
+    ) -> Typed<'a> {
         // Past the limit, the depth stays there until the outermost expansion ends, so that all of them end quickly.
         if self.template_depth >= MAX_EXPANSION_DEPTH {
-            let problem = Problem::error(Code::LimitExceeded, call.pos(), format!("`{}` keeps expanding", self.show_sym(sym)))
-                .note(format!("expansions may nest {MAX_EXPANSION_DEPTH} deep"))
-                .consequence_if(self.template_depth > MAX_EXPANSION_DEPTH);
+            let problem =
+                Problem::error(Code::LimitExceeded, call.pos(), format!("`{}` keeps expanding", self.show_sym(sym)))
+                    .note(format!("expansions may nest {MAX_EXPANSION_DEPTH} deep"))
+                    .consequence_if(self.template_depth > MAX_EXPANSION_DEPTH);
             self.template_depth = MAX_EXPANSION_DEPTH + 1;
             return Typed::unknown(self.fail(problem, Node::EMPTY));
         }
@@ -102,12 +110,14 @@ impl<'a> Checker<'a> {
         if template.body.is_empty() {
             let message: String = format!("`{}` has no body to expand here", self.show_sym(call.template));
             let problem = Problem::error(Code::Misplaced, call.node.pos(), message);
-            return self.fail(problem.note("a template can call itself only if it is marked `{.untyped.}`"), Node::EMPTY);
+            return self
+                .fail(problem.note("a template can call itself only if it is marked `{.untyped.}`"), Node::EMPTY);
         }
         let args: &'a [Node<'a>] = call.node.kids_from(1);
         let varargs: &'a [Node<'a>] = call.first_vararg.and_then(|first| args.get(first..)).unwrap_or(&[]);
         let arguments: Bindings<'a> = Bindings::zip(template.params, args);
-        let mut expansion = Expansion { arguments, generic_arguments: call.bindings, varargs, renamed: Default::default() };
+        let mut expansion =
+            Expansion { arguments, generic_arguments: call.bindings, varargs, renamed: Default::default() };
         let body: Node<'a> = self.expand_node(template.body, &mut expansion);
         self.numbering.unchecked.extend(expansion.renamed.values());
         body
@@ -116,7 +126,12 @@ impl<'a> Checker<'a> {
     fn expand_node(&mut self, node: Node<'a>, expansion: &mut Expansion<'_, 'a>) -> Node<'a> {
         if let Some(sym) = node.as_sym() {
             let renamed = || expansion.renamed.get(&sym).map(|&new| Node::sym(new, node.pos()));
-            return expansion.arguments.get(sym).or_else(renamed).or_else(|| expansion.generic_arguments.get(sym)).unwrap_or(node);
+            return expansion
+                .arguments
+                .get(sym)
+                .or_else(renamed)
+                .or_else(|| expansion.generic_arguments.get(sym))
+                .unwrap_or(node);
         }
         if let Some(old) = node.as_sym_def() {
             let new: Sym = self.new_sym_like(old);
@@ -126,7 +141,9 @@ impl<'a> Checker<'a> {
         let varargs: &'a [Node<'a>] = expansion.varargs;
         let each: NodeList<'a> = match (node.tag(), node.kid(0)) {
             (Tag::Unpack, wrapper) if wrapper.is_empty() => NodeList::from_slice(varargs),
-            (Tag::Unpack, wrapper) => varargs.iter().map(|&arg| self.arena.tree(Tag::Call, arg.pos(), &[wrapper, arg])).collect(),
+            (Tag::Unpack, wrapper) => {
+                varargs.iter().map(|&arg| self.arena.tree(Tag::Call, arg.pos(), &[wrapper, arg])).collect()
+            }
             (Tag::For, iterator) if iterator.is(Tag::Unpack) => {
                 let mut turn = |arg: &Node<'a>| {
                     node.kid(1).kid(0).declared_sym().inspect(|&variable| expansion.arguments.set(variable, *arg));

@@ -37,10 +37,18 @@ impl<'a> Checker<'a> {
             let base: Node<'a> = if length.is(Tag::UIntLit) { self.uint_type() } else { self.int_type() };
             length.ordinal().filter(|&length| length >= 0).map(|length| (base, (0, length - 1), array_pos))
         };
-        match range.and_then(|(base, (first, last), pos)| Some((base, i64::try_from(first).ok()?, i64::try_from(last).ok()?, pos))) {
-            Some((base, first, last, pos)) => self.arena.tree(Tag::RangeType, pos, &[base, Node::int(first, pos), Node::int(last, pos)]),
+        match range.and_then(|(base, (first, last), pos)| {
+            Some((base, i64::try_from(first).ok()?, i64::try_from(last).ok()?, pos))
+        }) {
+            Some((base, first, last, pos)) => {
+                self.arena.tree(Tag::RangeType, pos, &[base, Node::int(first, pos), Node::int(last, pos)])
+            }
             None => {
-                let problem = Problem::error(Code::BadType, index.pos().or(array_pos), "an array's size must be a constant length, a range or an ordinal type");
+                let problem = Problem::error(
+                    Code::BadType,
+                    index.pos().or(array_pos),
+                    "an array's size must be a constant length, a range or an ordinal type",
+                );
                 self.fail(problem.consequence_if(is_poisoned(index)), index)
             }
         }
@@ -53,7 +61,11 @@ impl<'a> Checker<'a> {
             let first: Typed<'a> = checker.infer(first);
             (first, checker.expect(last, first.ty.unmodified()))
         });
-        Some(self.arena.tree(Tag::RangeType, pos, &[last.ty, self.range_bound(first.node), self.range_bound(last.node)]))
+        Some(self.arena.tree(
+            Tag::RangeType,
+            pos,
+            &[last.ty, self.range_bound(first.node), self.range_bound(last.node)],
+        ))
     }
 
     pub(super) fn range_type(&mut self, node: Node<'a>) -> Node<'a> {

@@ -29,7 +29,10 @@ impl<'a> Checker<'a> {
     /// Checks a type that stands as an expression, whose type is a `typedesc`.
     pub fn type_as_value(&mut self, node: Node<'a>) -> Typed<'a> {
         let described: Typed<'a> = self.annotation(node, TypePlace::Annotation);
-        Typed::new(described.node, self.settled(self.arena.tree(Tag::TypeDesc, node.pos(), &[described.ty.peel(Tag::TypeDesc)])))
+        Typed::new(
+            described.node,
+            self.settled(self.arena.tree(Tag::TypeDesc, node.pos(), &[described.ty.peel(Tag::TypeDesc)])),
+        )
     }
 
     /// Checks a type and gives it as written here, leaving the memo of first spellings alone.
@@ -40,7 +43,8 @@ impl<'a> Checker<'a> {
             Empty if matches!(place, TypePlace::Result | TypePlace::Constraint) => node,
             Empty => self.error(Code::NotAType, node, "a type is missing here"),
             Void if place == TypePlace::Result => Node::EMPTY,
-            Int | UInt | Float | Char | Bool | Void | NilType | Auto | Untyped | Typed | SymKind | TypeKind | Ordinal | ClosureTuple | Err => node,
+            Int | UInt | Float | Char | Bool | Void | NilType | Auto | Untyped | Typed | SymKind | TypeKind
+            | Ordinal | ClosureTuple | Err => node,
             CString | Pointer if node.kids().is_empty() => self.arena.like(node, &[self.default_nil_mark(node.pos())]),
             CString | Pointer => node,
             At => self.applied_type(node),
@@ -76,7 +80,10 @@ impl<'a> Checker<'a> {
             (Tag::Concept, TypePlace::Definition(owner, _)) => self.concept_body(node, owner),
             (Tag::Distinct, TypePlace::Definition(..)) => self.wrapper_type(node),
             _ => {
-                let message: String = format!("this `{}` type needs a name of its own in a `type` section", self.show_type(Node::leaf(node.tag(), Pos::NONE)));
+                let message: String = format!(
+                    "this `{}` type needs a name of its own in a `type` section",
+                    self.show_type(Node::leaf(node.tag(), Pos::NONE))
+                );
                 self.error(Code::BadType, node, message)
             }
         }
@@ -95,7 +102,8 @@ impl<'a> Checker<'a> {
 
     fn set_type(&mut self, node: Node<'a>) -> Node<'a> {
         let checked: Node<'a> = self.wrapper_type(node);
-        let is_declared_later: bool = checked.kid(0).as_sym().is_some_and(|element| self.stage(element) == Stage::Named);
+        let is_declared_later: bool =
+            checked.kid(0).as_sym().is_some_and(|element| self.stage(element) == Stage::Named);
         match (!is_declared_later).then(|| self.set_element_problem(checked.kid(0), node.pos())).flatten() {
             Some(problem) => self.fail(problem, checked),
             None => checked,
@@ -109,8 +117,13 @@ impl<'a> Checker<'a> {
             true => "it has more than 65,536 values",
             false => "it is not an ordinal type",
         };
-        let problem = Problem::error(Code::BadType, pos, format!("a set cannot hold `{}`: {reason}", self.show_type(element)));
-        Some(problem.help("use a smaller type such as `uint8` or an enum, or a `HashSet` from `std/sets`").consequence_if(is_poisoned(element)))
+        let problem =
+            Problem::error(Code::BadType, pos, format!("a set cannot hold `{}`: {reason}", self.show_type(element)));
+        Some(
+            problem
+                .help("use a smaller type such as `uint8` or an enum, or a `HashSet` from `std/sets`")
+                .consequence_if(is_poisoned(element)),
+        )
     }
 
     /// `varargs[Element]` or `varargs[Element, converter]`. A checked one may end in a string.
@@ -119,7 +132,14 @@ impl<'a> Checker<'a> {
         self.arena.map(node, |part| match std::mem::take(&mut is_first) {
             true => self.type_expr(part, TypePlace::Annotation),
             false if part.is(Tag::StrLit) => part,
-            false => self.expr(part, aowlsem_ir::builtin::AUTO, crate::checker::Allow::UNRESOLVED | crate::checker::Allow::OVERLOADS).node,
+            false => {
+                self.expr(
+                    part,
+                    aowlsem_ir::builtin::AUTO,
+                    crate::checker::Allow::UNRESOLVED | crate::checker::Allow::OVERLOADS,
+                )
+                .node
+            }
         })
     }
 
@@ -169,19 +189,27 @@ impl<'a> Checker<'a> {
             (Tag::TypeDesc, [described, ..]) => *described,
             (Tag::TypeDesc, []) => {
                 let problem = Problem::error(Code::NotAType, pos, "a bare `typedesc` does not say which type it is");
-                self.fail(problem.help("name the type with a generic parameter, as in `proc f[T](x: typedesc[T])`"), value.node)
+                self.fail(
+                    problem.help("name the type with a generic parameter, as in `proc f[T](x: typedesc[T])`"),
+                    value.node,
+                )
             }
             (Tag::Err | Tag::Auto, _) => value.node,
             _ if place == TypePlace::Argument || self.is_type_parameter_of_template(value) => value.node,
             _ => {
                 let message: String = format!("expected a type, found a value of type `{}`", self.show_type(value.ty));
-                self.fail(Problem::error(Code::NotAType, pos, message).consequence_if(value.node.has_error()), value.node)
+                self.fail(
+                    Problem::error(Code::NotAType, pos, message).consequence_if(value.node.has_error()),
+                    value.node,
+                )
             }
         }
     }
 
     /// A template's `T: typedesc` is replaced by a type before the body is used.
     fn is_type_parameter_of_template(&mut self, value: Typed<'a>) -> bool {
-        self.generic_depth > 0 && self.decl_of(value.node).is(Tag::Param) && value.ty.peel(Tag::TypeKind).is(Tag::TypeDesc)
+        self.generic_depth > 0
+            && self.decl_of(value.node).is(Tag::Param)
+            && value.ty.peel(Tag::TypeKind).is(Tag::TypeDesc)
     }
 }

@@ -11,7 +11,7 @@ use crate::lookup::Search;
 
 impl<'a> Checker<'a> {
     pub(super) fn type_name(&mut self, node: Node<'a>, place: TypePlace) -> Node<'a> {
-        let resolved: Node<'a> = self.resolve(node, Search::Innermost);
+        let resolved: Node<'a> = self.resolve_name(node, Search::Innermost);
         if let Some(sym) = resolved.as_sym().filter(|&sym| matches!(self.kind_of(sym), Tag::Type | Tag::TypeVar)) {
             return self.named_type(sym, resolved.pos(), place);
         }
@@ -31,7 +31,9 @@ impl<'a> Checker<'a> {
             let ty: Node<'a> = self.inline_magic(magic, pos);
             return match ty.tag() {
                 _ if place == TypePlace::Head => ty,
-                Tag::Array | Tag::Set | Tag::RangeType | Tag::Enum | Tag::HoleyEnum => self.arena.tree(Tag::TypeKind, pos, &[ty]),
+                Tag::Array | Tag::Set | Tag::RangeType | Tag::Enum | Tag::HoleyEnum => {
+                    self.arena.tree(Tag::TypeKind, pos, &[ty])
+                }
                 Tag::CString | Tag::Pointer => self.arena.like(ty, &[self.default_nil_mark(pos)]),
                 _ => ty,
             };
@@ -46,11 +48,20 @@ impl<'a> Checker<'a> {
             }
             return named;
         }
-        if self.instances.open_aliases.len() >= MAX_INSTANCE_DEPTH || self.instances.open_aliases.contains(&sym) && self.stage(sym) == Stage::Named {
-            return self.error(Code::RecursiveType, named, format!("`{}` is defined in terms of itself", self.show_sym(sym)));
+        if self.instances.open_aliases.len() >= MAX_INSTANCE_DEPTH
+            || self.instances.open_aliases.contains(&sym) && self.stage(sym) == Stage::Named
+        {
+            return self.error(
+                Code::RecursiveType,
+                named,
+                format!("`{}` is defined in terms of itself", self.show_sym(sym)),
+            );
         }
         self.instances.open_aliases.push(sym);
-        let ty: Node<'a> = self.type_expr(decl.body, if matches!(place, TypePlace::Definition(..)) { TypePlace::Annotation } else { place });
+        let ty: Node<'a> = self.type_expr(
+            decl.body,
+            if matches!(place, TypePlace::Definition(..)) { TypePlace::Annotation } else { place },
+        );
         self.instances.open_aliases.pop();
         ty
     }

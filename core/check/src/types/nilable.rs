@@ -30,7 +30,11 @@ impl<'a> Checker<'a> {
     }
 
     fn written_mark(&mut self, node: Node<'a>) -> Option<Tag> {
-        if node.is(Tag::Nil) { Some(Tag::Nil) } else { self.name_of(node).and_then(Name::as_tag).filter(|&tag| tag == Tag::Unchecked) }
+        if node.is(Tag::Nil) {
+            Some(Tag::Nil)
+        } else {
+            self.name_of(node).and_then(Name::as_tag).filter(|&tag| tag == Tag::Unchecked)
+        }
     }
 
     fn with_mark(&mut self, node: Node<'a>, operand: Node<'a>, mark: Tag, place: TypePlace) -> Node<'a> {

@@ -24,7 +24,12 @@ impl<'a> Checker<'a> {
             let blank = |index: usize| if node.kid(index).is_empty() { node.kid(index) } else { Node::EMPTY };
             let front = [name, blank(1), blank(2), blank(3), params, result, pragmas.node, blank(7)];
             // The body is dropped, and leaves no slot if it was there.
-            return self.arena.joined(node.tag(), node.pos(), &front, if node.kids().len() > 8 { &[] } else { &[Node::EMPTY] });
+            return self.arena.joined(
+                node.tag(),
+                node.pos(),
+                &front,
+                if node.kids().len() > 8 { &[] } else { &[Node::EMPTY] },
+            );
         }
         let mark: Node<'a> = match node.kid(9).tag() {
             _ if first.is_nil_mark() => first,
