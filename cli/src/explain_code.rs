@@ -8,7 +8,8 @@ use aowlsem_project::{Fallible, bad_option};
 use crate::arguments::Arguments;
 use crate::report;
 
-const MANUAL: &str = include_str!("../../docs/diagnostics.md");
+/// A link to `docs/diagnostics.md`, which puts a copy in the package.
+const MANUAL: &str = include_str!("diagnostics.md");
 
 pub fn run(arguments: Arguments<'_>) -> Fallible<ExitCode> {
     arguments.options()?;

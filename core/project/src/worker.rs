@@ -88,17 +88,23 @@ pub struct Worker {
     library: FileLibrary,
     /// The trees of the module at hand.
     trees: Bump,
+    checks_done: u32,
 }
 
 impl Worker {
     fn new(workspace: &Workspace) -> Self {
-        Worker { pools: Pools::default(), library: FileLibrary::new(workspace.store.clone()), trees: Bump::new() }
+        Worker {
+            pools: Pools::default(),
+            library: FileLibrary::new(workspace.store.clone()),
+            trees: Bump::new(),
+            checks_done: 0,
+        }
     }
 
-    /// Whether what earlier checks left behind has grown past what a large project needs.
-    fn is_bloated(&self) -> bool {
-        self.library.allocated_bytes() > 64 << 20
-            || self.pools.names.count() + self.pools.symbols.count() > 250_000
+    /// Pools and replaced declarations only ever grow, so a worker makes way for a new one now and then.
+    fn is_spent(&self) -> bool {
+        self.checks_done >= 250
+            || self.library.allocated_bytes() > 64 << 20
             || self.pools.positions.page_count() > 16_000
     }
 
@@ -111,7 +117,7 @@ impl Worker {
         is_ready: Readiness,
     ) -> Checked {
         // The members of a group see each other's symbols in the order of their ids, which earlier checks would sway.
-        slot.take_if(|worker| inputs.len() > 1 || worker.is_bloated());
+        slot.take_if(|worker| inputs.len() > 1 || worker.is_spent());
         slot.get_or_insert_with(|| Worker::new(workspace)).check(workspace, inputs, options, is_ready)
     }
 
@@ -123,6 +129,7 @@ impl Worker {
         is_ready: Readiness,
     ) -> Checked {
         self.trees.reset();
+        self.checks_done += 1;
         let host = FileHost { workspace, is_ready, consulted: Default::default() };
         let mut checked: Checked = match catch_unwind(AssertUnwindSafe(|| self.check_with(&host, inputs, options))) {
             Ok(result) => result.unwrap_or_else(|failure| Checked::failed(vec![*failure])),
