@@ -52,10 +52,10 @@ pub(super) fn is_varargs(param: Node<'_>) -> bool {
 
 impl<'a> Checker<'a> {
     pub(super) fn check_arguments(&mut self, call: &mut Call<'a>) {
-        for &written in call.node.kids_from(1) {
+        for (index, &written) in call.node.kids().iter().enumerate().skip(1) {
             let is_named: bool = written.is(Tag::Vv);
-            let value: Typed<'a> =
-                self.expr(if is_named { written.kid(1) } else { written }, builtin::AUTO, Allow::EMPTY);
+            let operand: Node<'a> = if is_named { self.operand(written, 1) } else { self.operand(call.node, index) };
+            let value: Typed<'a> = self.expr(operand, builtin::AUTO, Allow::EMPTY);
             call.has_named_args |= is_named;
             call.args.push(Arg::new(value, written));
         }

@@ -42,7 +42,8 @@ impl<'a> Checker<'a> {
     }
 
     fn subscripted_callee(&mut self, call: &mut Call<'a>, at: Node<'a>) {
-        let (head, indices) = (self.expr(at.kid(0), builtin::AUTO, Allow::CALLEE), at.kids_from(1));
+        let head: Node<'a> = self.operand(at, 0);
+        let (head, indices) = (self.expr(head, builtin::AUTO, Allow::CALLEE), at.kids_from(1));
         let first: Node<'a> = members(&head.node).first().copied().unwrap_or(Node::EMPTY);
         let is_generic: bool = self.routine_decl(first).is_some_and(|routine| routine.is_generic());
         let starts_with_type: bool =
@@ -62,13 +63,14 @@ impl<'a> Checker<'a> {
     }
 
     fn dotted_callee(&mut self, call: &mut Call<'a>, dot: Node<'a>) -> Result<(), Node<'a>> {
-        let receiver: Typed<'a> = self.expr(dot.kid(0), builtin::AUTO, Allow::MODULE);
+        let (receiver, name): (Node<'a>, Node<'a>) = (self.operand(dot, 0), self.operand(dot, 1));
+        let receiver: Typed<'a> = self.expr(receiver, builtin::AUTO, Allow::MODULE);
         match self.member(dot, receiver, builtin::AUTO, Allow::CALLEE) {
             Member::Qualified(named) if named.node.is(Tag::Err) => return Err(named.node),
             Member::Qualified(named) => call.callee = named,
             Member::Field(field) if field.ty.is_routine_type() || field.node.is(Tag::Err) => call.callee = field,
             Member::Field(_) | Member::None => {
-                self.plain_callee(call, dot.kid(1));
+                self.plain_callee(call, name);
                 call.name = self.name_of(call.callee.node);
                 call.args.push(Arg::new(receiver, dot.kid(0)));
             }

@@ -103,7 +103,7 @@ impl<'a> Checker<'a> {
         let mut call = Call {
             node,
             form,
-            callee: Typed::unknown(node.kid(0)),
+            callee: Typed::unknown(self.operand(node, 0)),
             overloads: None,
             name: None,
             generic_args: None,

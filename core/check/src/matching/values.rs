@@ -71,7 +71,7 @@ impl<'a> Matcher<'_, 'a> {
                 self.convert(formal)
             }
             Tag::CString | Tag::Pointer => actual.is(Tag::NilType) || actual.is(formal.tag()),
-            Tag::Ref if value.node.is(Tag::ObjectConstr) => self.allocated(formal, actual),
+            Tag::Ref if value.node.is(Tag::ObjectConstr) && !actual.is(Tag::Ref) => self.allocated(formal, actual),
             Tag::Ptr | Tag::Ref => actual.is(Tag::NilType) || (actual.is(formal.tag()) && self.pointee(formal, actual)),
             Tag::TypeDesc => self.unify(formal, value.ty, Infer::Formal),
             Tag::Varargs | Tag::Untyped | Tag::Typed => true,
