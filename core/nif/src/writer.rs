@@ -228,6 +228,7 @@ impl<'p> Writer<'p> {
         let offset: String = self.out.len().to_string();
         self.out[INDEX_OFFSET_AT..][..offset.len()].copy_from_slice(offset.as_bytes());
         self.out.extend_from_slice(b"(.index");
+        self.last_pos = Pos::NONE;
         self.position(root, Pos::NONE);
         let mut previous: usize = 0;
         for definition in std::mem::take(&mut self.definitions) {

@@ -183,10 +183,6 @@ impl Scopes {
 }
 
 impl Binding {
-    pub fn new(sym: Sym, kind: Tag) -> Self {
-        Binding { sym, kind, depth: 0 }
-    }
-
     /// Greater for an inner scope.
     pub fn depth(self) -> u16 {
         self.depth

@@ -13,7 +13,6 @@ pub struct ModulePath {
     /// What the module is called in the importer.
     pub name: String,
     pub plugin: Option<Name>,
-    pub is_cyclic: bool,
     pub pos: Pos,
 }
 
@@ -58,8 +57,7 @@ impl<'a> Checker<'a> {
                 let is_plugin: bool = pragma.is(Tag::Kv) && pragma.kid(0).as_ident() == Some(Name::of(Tag::Plugin));
                 let (plugin, is_cyclic) =
                     (pragma.kid(1).as_string().filter(|_| is_plugin), pragma.as_ident() == Some(Name::CYCLIC));
-                let marked =
-                    self.module_paths(module)?.into_iter().map(|path| ModulePath { plugin, is_cyclic, ..path });
+                let marked = self.module_paths(module)?.into_iter().map(|path| ModulePath { plugin, ..path });
                 (is_cyclic || plugin.is_some()).then(|| marked.collect())
             }
             _ => None,

@@ -61,11 +61,17 @@ impl<'a> Checker<'a> {
         let mut labels = Labels { ty: selector.ty, ranges, strings, has_error: is_poisoned(selector.ty) };
         let mut parts: Vec<Node<'a>> = Vec::with_capacity(node.kids().len());
         parts.push(selector.node);
+        let mut has_elif: bool = false;
         for &branch in node.kids_from(1) {
-            parts.push(if matches!(branch.tag(), Tag::Of | Tag::Else) {
+            has_elif |= !matches!(branch.tag(), Tag::Of | Tag::Else);
+            parts.push(if !has_elif {
                 check(self, branch, &mut labels)
             } else {
-                let problem = Problem::error(Code::Unsupported, branch.pos(), "a `case` cannot have an `elif` branch");
+                let problem = Problem::error(
+                    Code::Unsupported,
+                    branch.pos(),
+                    "a `case` cannot have an `elif` branch, or any after one",
+                );
                 self.fail(problem.help("put an `if` inside an `else` branch"), Node::EMPTY)
             });
         }
