@@ -1,0 +1,126 @@
+//! Running whole programs.
+
+use std::rc::Rc;
+
+use aowlsem_ir::{Classify, Extent};
+use aowlsem_nif::{Name, Node, Sym, SymParts, Tag};
+use rustc_hash::FxHashSet;
+
+use crate::failure::{Outcome, invalid};
+use crate::machine::{FunctionId, Machine, Origin, State, with_stack};
+use crate::{Cause, Failure, Foreign, Host, Options, Source};
+
+/// What flushing the output may cost once a program has failed.
+const FLUSH_STEPS: i64 = 1_000_000;
+
+/// Runs programs whose modules come from one source, and keeps the code that it has compiled for them.
+pub struct Runner<'a> {
+    options: Options,
+    foreign: Option<Rc<dyn Foreign>>,
+    state: Option<State<'a>>,
+    /// The modules of the last program, each after those that it imports.
+    start_order: Vec<Name>,
+    /// The environment variables, as `NAME=value`.
+    pub environment: Vec<Vec<u8>>,
+}
+
+impl<'a> Runner<'a> {
+    /// Without `foreign`, a call of C code that the engines do not provide themselves fails.
+    pub fn new(options: Options, foreign: Option<Rc<dyn Foreign>>) -> Self {
+        Runner { options, foreign, state: None, start_order: Vec::new(), environment: Vec::new() }
+    }
+
+    /// Runs the top-level code of the module with the suffix `main`, after that of its imports. The first of `args`
+    /// is the program's name. Each run starts from fresh variables, and `quit(0)` is a success.
+    pub fn run(
+        &mut self,
+        source: &mut dyn Source<'a>,
+        host: &mut dyn Host,
+        main: Name,
+        args: &[Vec<u8>],
+    ) -> Result<(), Box<Failure>> {
+        let state: &mut State<'a> = match &mut self.state {
+            Some(state) => state,
+            none => none.insert(State::new(self.options, source.program().target.bits, self.foreign.clone())?),
+        };
+        state.restart()?;
+        let (arg_list, environment) = (state.c_string_list(args)?, state.c_string_list(&self.environment)?);
+        state.natives.set_variables(&mut state.memory, args.len() as u64, arg_list, environment)?;
+        let mut machine = Machine { state, source, host };
+        if self.start_order.last() != Some(&main) {
+            self.start_order.clear();
+            machine.order_modules(main, &mut FxHashSet::default(), &mut self.start_order)?;
+        }
+        let outcome: Outcome<()> = match machine.run_modules(&self.start_order) {
+            Err(failure) if failure.cause == Cause::Exit(0) => Ok(()),
+            outcome => outcome,
+        };
+        machine.finish_observing().and(outcome)
+    }
+}
+
+impl State<'_> {
+    /// An array of C strings that ends with nil.
+    fn c_string_list(&mut self, texts: &[Vec<u8>]) -> Outcome<u64> {
+        let word = u64::from(self.types.word);
+        let list: u64 = self.memory.allocate_zeroed((texts.len() as u64 + 1) * word)?;
+        for (index, text) in (0..).zip(texts) {
+            let copy: u64 = self.memory.allocate_zeroed(text.len() as u64 + 1)?;
+            self.memory.write(copy, text)?;
+            self.memory.store(self.types.word_width(), list + index * word, copy)?;
+        }
+        Ok(list)
+    }
+}
+
+impl<'a> Machine<'_, 'a> {
+    fn order_modules(&mut self, module: Name, seen: &mut FxHashSet<Name>, order: &mut Vec<Name>) -> Outcome<()> {
+        if !seen.insert(module) {
+            return Ok(());
+        }
+        let Some(root) = self.module_root(module)? else { return invalid("a module is still being checked") };
+        let header: Node<'a> = root.kid(0);
+        for import in header.kids().iter().filter(|_| header.is(Tag::Import)).filter_map(|entry| entry.kid(0).as_ident()) {
+            with_stack(|| self.order_modules(import, seen, order))?;
+        }
+        order.push(module);
+        Ok(())
+    }
+
+    /// The root of a finished module, which is read once.
+    pub(crate) fn module_root(&mut self, module: Name) -> Outcome<Option<Node<'a>>> {
+        if let Some(&root) = self.state.module_roots.get(&module) {
+            return Ok(Some(root));
+        }
+        let extent: Extent = if self.state.options.record { Extent::Whole } else { Extent::Head };
+        let root: Option<Node<'a>> = self.source.module_root(module, extent).or_else(invalid)?;
+        self.state.module_roots.extend(root.map(|root| (module, root)));
+        Ok(root)
+    }
+
+    fn run_modules(&mut self, modules: &[Name]) -> Outcome<()> {
+        let outcome: Outcome<()> = modules.iter().try_for_each(|&module| self.start(Origin::Module(module)));
+        match &outcome {
+            Ok(()) => self.flush(),
+            Err(failure) if matches!(failure.cause, Cause::Exit(_) | Cause::Abort) => outcome,
+            // What the program printed before it failed is not lost.
+            Err(_) => {
+                self.state.steps_left = self.state.steps_left.max(FLUSH_STEPS);
+                self.flush().ok();
+                outcome
+            }
+        }
+    }
+
+    fn start(&mut self, origin: Origin) -> Outcome<()> {
+        let function: FunctionId = self.function(origin);
+        self.invoke(function, self.state.memory.stack_start())
+    }
+
+    fn flush(&mut self) -> Outcome<()> {
+        let name: Name = self.program().intern("nimFlushStdStreams");
+        let flush: Sym = self.program().pools.symbols.intern(SymParts::global(name, 0, Name::SYSTEM_MODULE));
+        let has_system: bool = self.state.module_roots.contains_key(&Name::SYSTEM_MODULE);
+        if has_system && self.program().decl(flush).is_routine() { self.start(Origin::Routine(flush)) } else { Ok(()) }
+    }
+}
