@@ -210,15 +210,23 @@ impl Body {
         self.exprs.push(Expr::Load(width, address))
     }
 
+    /// Whether the value of `expr` is surely one of that width.
+    pub fn is_within(&self, expr: ExprId, width: Width) -> bool {
+        match self.exprs[expr] {
+            _ if width == Width::W64 => true,
+            Expr::Const(value) => width.extend(value) == value,
+            Expr::Load(inner, _) | Expr::Unary(Unary::Narrow(inner), _) => width.holds(inner),
+            Expr::Unary(Unary::FloatTo32, _) => width == Width::U32,
+            Expr::Binary(Binary::Compare(_), ..) => true,
+            Expr::Binary(Binary::And, _, mask) => self.as_constant(mask).is_some_and(|mask| mask < 1 << 63 && width.extend(mask) == mask),
+            _ => false,
+        }
+    }
+
     pub fn unary(&mut self, op: Unary, a: ExprId) -> ExprId {
         match (op, self.exprs[a]) {
             (_, Expr::Const(value)) => self.constant(op.apply(value)),
-            (Unary::Narrow(Width::W64), _) | (Unary::Narrow(_), Expr::Binary(Binary::Compare(_), ..)) => a,
-            (Unary::Narrow(width), Expr::Load(inner, _) | Expr::Unary(Unary::Narrow(inner), _))
-                if width.holds(inner) =>
-            {
-                a
-            }
+            (Unary::Narrow(width), _) if self.is_within(a, width) => a,
             _ => self.exprs.push(Expr::Unary(op, a)),
         }
     }

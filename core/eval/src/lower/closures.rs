@@ -245,7 +245,7 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// The environment that a call of `sym` from here passes.
     pub fn environment_for(&mut self, sym: Sym) -> Outcome<Option<ExprId>> {
-        match self.expansion().environment {
+        match self.expansions[self.current].environment {
             _ if !self.takes_environment(sym) => Ok(None),
             None => invalid(format!("`{}` uses variables that do not exist yet", self.machine.program().show_sym(sym))),
             environment => Ok(environment),

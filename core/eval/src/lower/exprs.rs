@@ -253,15 +253,15 @@ impl<'a> Lowerer<'_, 'a> {
         let is_checked: bool = self.machine.state.options.bound_checks && node.kids().len() > 2;
         self.locate(node);
         let position: Value = self.defer(|this| {
-            let mut expr: ExprId = this.scalar_of(index)?;
-            if !is_checked {
-                return Ok(Value::scalar(Ty::INT64, this.body.with_constant(Binary::Sub, expr, first as u64)));
+            let index: ExprId = this.scalar_of(index)?;
+            let index: ExprId = this.settle(index);
+            let mut position: ExprId = this.body.with_constant(Binary::Sub, index, first as u64);
+            if is_checked {
+                position = this.snapshot(position);
+                let limit: ExprId = this.constant(count.into());
+                let is_inside: ExprId = this.compare(Test::UnsignedLt, position, limit);
+                this.when(is_inside, false, |this| this.index_error(index, first, first + i64::from(count) - 1))?;
             }
-            expr = this.snapshot(expr);
-            let position: ExprId = this.body.with_constant(Binary::Sub, expr, first as u64);
-            let limit: ExprId = this.constant(count.into());
-            let is_inside: ExprId = this.compare(Test::UnsignedLt, position, limit);
-            this.when(is_inside, false, |this| this.index_error(expr, first, first + i64::from(count) - 1))?;
             Ok(Value::scalar(Ty::INT64, position))
         })?;
         let owner: Owner = match array.owner {

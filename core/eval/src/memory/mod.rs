@@ -80,11 +80,6 @@ impl Memory {
         Ok(())
     }
 
-    /// The distance from `base` of bytes that stay valid for as long as the memory does.
-    pub fn static_offset(&self, address: u64, size: usize) -> Option<u32> {
-        self.offset(address, size).filter(|offset| offset + size <= self.statics_end).map(|offset| offset as u32)
-    }
-
     #[inline]
     fn offset(&self, address: u64, size: usize) -> Option<usize> {
         let offset = address.wrapping_sub(self.base) as usize;
