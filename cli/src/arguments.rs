@@ -36,6 +36,18 @@ impl<'t> Arguments<'t> {
         self.flags.extract_if(.., |flag| keys.contains(&flag.key.as_str())).last()
     }
 
+    /// Removes each occurrence of a command's own option.
+    pub fn take_all(&mut self, key: &str) -> Vec<Flag<'t>> {
+        self.flags.extract_if(.., |flag| flag.key == key).collect()
+    }
+
+    /// The options that have not been taken, as they can be passed to another program.
+    pub fn remaining_flags(&self) -> Vec<String> {
+        let spell =
+            |flag: &Flag<'_>| [flag.spelling, if flag.value.is_empty() { "" } else { ":" }, flag.value].concat();
+        self.flags.iter().map(spell).collect()
+    }
+
     /// `options` changed by the flags that have not been taken, all of which it must know.
     pub fn apply_to(&self, mut options: Options) -> Fallible<Options> {
         // Nimony's driver passes on no option that it does not know.

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod check;
+mod crosscheck;
 mod explain_code;
 mod idetools;
 mod index;
@@ -9,6 +10,7 @@ mod module;
 mod opt;
 mod passthrough;
 mod report;
+mod run;
 
 use std::process::ExitCode;
 
@@ -43,6 +45,8 @@ fn dispatch(mut arguments: Arguments<'_>, reporter: &Reporter) -> Fallible<ExitC
         "m" => module::run(arguments, reporter),
         "opt" => opt::run(arguments),
         "check" => check::run(arguments, reporter),
+        "run" => run::run(arguments, reporter),
+        "crosscheck" => crosscheck::run(arguments),
         "passthrough" => passthrough::run(arguments, reporter),
         "x" => index::run(arguments, reporter),
         "idetools" => idetools::run(arguments, reporter),

@@ -114,6 +114,8 @@ codes! {
     EvaluationFailed = 1001,
     MacroFailed = 1002,
     PluginFailed = 1003,
+    RunLimit = 1010,
+    RunFailed = 1011,
 }
 
 impl fmt::Display for Code {

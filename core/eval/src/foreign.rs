@@ -4,14 +4,21 @@
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub enum CType {
     Void,
-    Int { bytes: u32, signed: bool },
+    Int {
+        bytes: u32,
+        signed: bool,
+    },
     Float32,
     Float64,
     Pointer,
     /// A pointer to a routine, which C may call back.
     Routine(Box<CSignature>),
     /// An aggregate with its members in order, arrays written out. It has a name if C declares it.
-    Struct { name: Option<String>, size: u32, members: Vec<CType> },
+    Struct {
+        name: Option<String>,
+        size: u32,
+        members: Vec<CType>,
+    },
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
@@ -58,11 +65,14 @@ pub trait Foreign {
     /// The layout that a header gives a struct, with the offsets of the named fields.
     fn layout(&self, import: &Import, fields: &[String]) -> Result<CLayout, String>;
 
-    /// Whether the routines of a module are to be called in their native build, whose top-level code has run.
+    /// Is told of each module before the program starts, with the C text that its top-level `emit`s hold.
+    fn add_module(&self, module: &str, emitted: &[u8]);
+
+    /// Whether the routines and variables of a module are those of its native build.
     fn is_native(&self, module: &str) -> bool;
 
-    /// Notes the text of a top-level `emit` in a module, which that module's imports may refer to.
-    fn emit(&self, module: &str, text: &[u8]) -> Result<(), String>;
+    /// Runs the top-level code of such a module.
+    fn start_native(&self, module: &str) -> Result<(), String>;
 
     /// A pointer through which C can call the interpreted routine at `address`.
     fn callback(&self, address: u64, signature: &CSignature) -> Result<u64, String>;

@@ -96,14 +96,18 @@ impl<'r, 'm, 'a> LiteralReader<'r, 'm, 'a> {
                 for (field, address, depth) in fields {
                     let value: Node<'a> = self.read(field.spelling, address)?;
                     let depth: Node<'a> = if depth == 0 { Node::NOTHING } else { Node::int(depth.into(), Pos::NONE) };
-                    members.push(field.sym.map_or(value, |sym| self.tree(Tag::Kv, &[Node::sym(sym, Pos::NONE), value, depth])));
+                    members.push(
+                        field.sym.map_or(value, |sym| self.tree(Tag::Kv, &[Node::sym(sym, Pos::NONE), value, depth])),
+                    );
                 }
                 self.typed(if name.is_some() { Tag::ObjectConstr } else { Tag::TupleConstr }, spelling, &members)
             }
             View::Void => Node::EMPTY,
             _ => {
                 let shown: String = self.machine.program().show_type(spelling);
-                return invalid(format!("a constant cannot hold a `{shown}`, which points to memory of the evaluation"));
+                return invalid(format!(
+                    "a constant cannot hold a `{shown}`, which points to memory of the evaluation"
+                ));
             }
         })
     }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use crate::failure::{Outcome, fault, invalid};
 use crate::ids::{Table, define_id};
 use crate::ir::Body;
-use crate::lower::{self, Roots, RootId, Statics};
+use crate::lower::{self, RootId, Roots, Statics};
 use crate::memory::Memory;
 use crate::natives::Natives;
 use crate::observe::Observer;

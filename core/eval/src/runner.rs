@@ -3,13 +3,14 @@
 use std::rc::Rc;
 
 use aowlsem_ir::{Classify, Extent};
-use aowlsem_nif::{Name, Node, Sym, SymParts, Tag};
+use aowlsem_nif::{Name, Names, Node, Sym, SymParts, Tag};
 use rustc_hash::FxHashSet;
 
-use crate::failure::{Outcome, invalid};
+use crate::failure::{Outcome, invalid, unsupported};
 use crate::machine::{FunctionId, Machine, Origin, State, with_stack};
 use crate::{Cause, Failure, Foreign, Host, Options, Source};
 
+pub const FLUSH_ROUTINE: &str = "nimFlushStdStreams";
 /// What flushing the output may cost once a program has failed.
 const FLUSH_STEPS: i64 = 1_000_000;
 
@@ -80,8 +81,15 @@ impl<'a> Machine<'_, 'a> {
         }
         let Some(root) = self.module_root(module)? else { return invalid("a module is still being checked") };
         let header: Node<'a> = root.kid(0);
-        for import in header.kids().iter().filter(|_| header.is(Tag::Import)).filter_map(|entry| entry.kid(0).as_ident()) {
+        for import in
+            header.kids().iter().filter(|_| header.is(Tag::Import)).filter_map(|entry| entry.kid(0).as_ident())
+        {
             with_stack(|| self.order_modules(import, seen, order))?;
+        }
+        if let Some(foreign) = self.state.foreign.clone() {
+            let mut emitted: Vec<u8> = Vec::new();
+            collect_emits(root, self.program().names(), &mut emitted);
+            foreign.add_module(&self.program().show_name(module), &emitted);
         }
         order.push(module);
         Ok(())
@@ -99,7 +107,7 @@ impl<'a> Machine<'_, 'a> {
     }
 
     fn run_modules(&mut self, modules: &[Name]) -> Outcome<()> {
-        let outcome: Outcome<()> = modules.iter().try_for_each(|&module| self.start(Origin::Module(module)));
+        let outcome: Outcome<()> = modules.iter().try_for_each(|&module| self.start_module(module));
         match &outcome {
             Ok(()) => self.flush(),
             Err(failure) if matches!(failure.cause, Cause::Exit(_) | Cause::Abort) => outcome,
@@ -112,15 +120,34 @@ impl<'a> Machine<'_, 'a> {
         }
     }
 
+    fn start_module(&mut self, module: Name) -> Outcome<()> {
+        let suffix: String = self.program().show_name(module);
+        match self.state.foreign.clone().filter(|foreign| foreign.is_native(&suffix)) {
+            Some(foreign) => self.flush().and_then(|()| foreign.start_native(&suffix).or_else(unsupported)),
+            None => self.start(Origin::Module(module)),
+        }
+    }
+
     fn start(&mut self, origin: Origin) -> Outcome<()> {
         let function: FunctionId = self.function(origin);
         self.invoke(function, self.state.memory.stack_start())
     }
 
     fn flush(&mut self) -> Outcome<()> {
-        let name: Name = self.program().intern("nimFlushStdStreams");
+        let name: Name = self.program().intern(FLUSH_ROUTINE);
         let flush: Sym = self.program().pools.symbols.intern(SymParts::global(name, 0, Name::SYSTEM_MODULE));
         let has_system: bool = self.state.module_roots.contains_key(&Name::SYSTEM_MODULE);
         if has_system && self.program().decl(flush).is_routine() { self.start(Origin::Routine(flush)) } else { Ok(()) }
+    }
+}
+
+fn collect_emits(node: Node<'_>, names: &Names, emitted: &mut Vec<u8>) {
+    match node.tag() {
+        Tag::Stmts => node.kids().iter().for_each(|&kid| with_stack(|| collect_emits(kid, names, emitted))),
+        Tag::Emit => {
+            crate::lower::emitted_texts(node).into_iter().flatten().for_each(|text| emitted.extend(names.bytes(text)));
+            emitted.push(b'\n');
+        }
+        _ => {}
     }
 }

@@ -26,13 +26,28 @@ pub enum View<'a> {
     /// The member, if it has one with this ordinal.
     Enum(Option<Sym>, i64),
     Text(Vec<u8>),
-    Set { element: Ty, ordinals: Vec<u64> },
-    List { is_seq: bool, element: Ty, start: u64, count: u64 },
+    Set {
+        element: Ty,
+        ordinals: Vec<u64>,
+    },
+    List {
+        is_seq: bool,
+        element: Ty,
+        start: u64,
+        count: u64,
+    },
     /// The fields that it has, each with its address and how many generations it is inherited through.
-    Record { name: Option<Sym>, fields: Vec<(&'a Field<'a>, u64, u32)> },
+    Record {
+        name: Option<Sym>,
+        fields: Vec<(&'a Field<'a>, u64, u32)>,
+    },
     Nil,
     /// The value's dynamic type and its address.
-    Ref { cell: u64, ty: Ty, address: u64 },
+    Ref {
+        cell: u64,
+        ty: Ty,
+        address: u64,
+    },
     Borrow(Ty, u64),
     Pointer,
     Routine(Option<Sym>),
@@ -71,8 +86,12 @@ impl<'a> Machine<'_, 'a> {
         let info: TypeInfo<'a> = self.state.types[ty];
         Ok(match info.shape {
             Shape::Void => View::Void,
-            Shape::Array { element, count, .. } => View::List { is_seq: false, element, start: address, count: count.into() },
-            Shape::Record(_) if self.state.types.is_string(ty) => View::Text(self.state.string_at(address)?.into_owned()),
+            Shape::Array { element, count, .. } => {
+                View::List { is_seq: false, element, start: address, count: count.into() }
+            }
+            Shape::Record(_) if self.state.types.is_string(ty) => {
+                View::Text(self.state.string_at(address)?.into_owned())
+            }
             Shape::Record(record) => self.view_record(ty, record, address)?,
             Shape::Set(element) => {
                 let bytes = self.state.memory.bytes(address, info.size as usize)?;
@@ -97,7 +116,8 @@ impl<'a> Machine<'_, 'a> {
             Shape::Float if info.size == 4 => View::Float(f32::from_bits(bits as u32).into()),
             Shape::Float => View::Float(f64::from_bits(bits)),
             Shape::Enum { body, .. } => {
-                let is_it = |member: &&Node<'a>| Local::of(**member).value.kid(0).ordinal().is_some_and(|n| n as u64 == bits);
+                let is_it =
+                    |member: &&Node<'a>| Local::of(**member).value.kid(0).ordinal().is_some_and(|n| n as u64 == bits);
                 View::Enum(body.enum_members().iter().find(is_it).and_then(|member| member.declared_sym()), bits as i64)
             }
             _ if bits == 0 => View::Nil,
@@ -108,9 +128,9 @@ impl<'a> Machine<'_, 'a> {
                 let address: u64 = bits.wrapping_add(self.state.types.ref_header(ty).into());
                 View::Ref { cell: bits, ty: self.dynamic_type(ty, address)?, address }
             }
-            Shape::Routine(_) | Shape::Closure(_) => {
-                View::Routine(self.state.function_at(bits).ok().and_then(|function| self.state.functions[function].routine()))
-            }
+            Shape::Routine(_) | Shape::Closure(_) => View::Routine(
+                self.state.function_at(bits).ok().and_then(|function| self.state.functions[function].routine()),
+            ),
             _ => View::Pointer,
         })
     }
@@ -126,10 +146,15 @@ impl<'a> Machine<'_, 'a> {
     fn view_record(&mut self, ty: Ty, record: &'a Record<'a>, address: u64) -> Outcome<View<'a>> {
         let generic: Option<Sym> = record.name.map(|name| self.program().generic_origin(name));
         if let (Some(Sym::SEQ | Sym::OPEN_ARRAY), [first, second]) = (generic, record.fields) {
-            let (data, length) = if self.state.types[first.ty].is_pointer() { (first, second) } else { (second, first) };
-            let load = |field: &Field<'a>| self.state.memory.load(self.state.types.word_width(), address + u64::from(field.offset));
+            let (data, length) =
+                if self.state.types[first.ty].is_pointer() { (first, second) } else { (second, first) };
+            let load = |field: &Field<'a>| {
+                self.state.memory.load(self.state.types.word_width(), address + u64::from(field.offset))
+            };
             let (start, count, array) = (load(data)?, load(length)?, self.pointee(data.ty)?);
-            let Shape::Array { element, .. } = self.state.types[array].shape else { return fault("a seq has no elements") };
+            let Shape::Array { element, .. } = self.state.types[array].shape else {
+                return fault("a seq has no elements");
+            };
             let size: u64 = count.saturating_mul(self.state.types[element].size.max(1).into());
             self.state.memory.bytes(start, size as usize)?;
             return Ok(View::List { is_seq: generic == Some(Sym::SEQ), element, start, count });

@@ -120,7 +120,9 @@ impl Activation {
     fn perform(&self, machine: &mut Machine<'_, '_>, action: &Action) -> Outcome<Flow> {
         let memory: &mut Memory = &mut machine.state.memory;
         match *action {
-            Action::Store { width, to, value } => memory.store(width, self.value(memory, to)?, self.value(memory, value)?)?,
+            Action::Store { width, to, value } => {
+                memory.store(width, self.value(memory, to)?, self.value(memory, value)?)?
+            }
             Action::Copy { to, from, size } => {
                 memory.copy(self.value(memory, to)?, self.value(memory, from)?, size as usize)?;
                 machine.state.spend_on_bytes(size.into())?;
@@ -140,7 +142,8 @@ impl Activation {
             }
             Action::Call(ref call) => return self.start_call(machine, call).map(Flow::Call),
             Action::Native { native, ref args, result } => {
-                let args: SmallVec<[u64; 6]> = args.iter().map(|&arg| self.value(memory, arg)).collect::<Outcome<_>>()?;
+                let args: SmallVec<[u64; 6]> =
+                    args.iter().map(|&arg| self.value(memory, arg)).collect::<Outcome<_>>()?;
                 let word: u64 = machine.call_native(native, &args, self.end_of_frame())?;
                 if let Some(result) = result {
                     let memory: &mut Memory = &mut machine.state.memory;

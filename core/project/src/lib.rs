@@ -27,6 +27,7 @@ mod passthrough;
 mod paths;
 mod project;
 mod reindex;
+pub mod run;
 mod save;
 mod search;
 mod store;

@@ -30,6 +30,8 @@ pub struct Options {
     /// Checks modules even if they are up to date.
     pub force: bool,
     pub warnings: WarningFilter,
+    /// How code is run, at compile time and by `run`.
+    pub engines: crate::run::EngineOptions,
     /// Flags for the C compiler and the linker. They matter only as part of the driver's record of a cache.
     pub pass_c: Vec<String>,
     pub pass_l: Vec<String>,
@@ -122,10 +124,10 @@ impl Options {
             "passc" => self.pass_c.push(flag.value.to_owned()),
             "passl" => self.pass_l.push(flag.value.to_owned()),
             // Only the driver and its later stages act on the rest.
-            "boundchecks" => flag.choice(&[("on", ()), ("off", ())])?,
             "ischild" | "silentmake" => {}
             "opt" => flag.choice(&[("none", ()), ("size", ()), ("speed", ())])?,
             "flags" | "linker" | "novalidate" | "out" | "o" | "outdir" | "verbose" => {}
+            _ if self.engines.set(flag)? => {}
             _ => return Err(bad_option(format!("unknown option `{}`", flag.spelling))),
         }
         Ok(())

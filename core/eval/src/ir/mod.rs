@@ -84,17 +84,41 @@ pub struct Arm {
 
 #[derive(Clone, Debug)]
 pub enum Action {
-    Store { width: Width, to: ExprId, value: ExprId },
-    Copy { to: ExprId, from: ExprId, size: u32 },
-    Zero { to: ExprId, size: u32 },
+    Store {
+        width: Width,
+        to: ExprId,
+        value: ExprId,
+    },
+    Copy {
+        to: ExprId,
+        from: ExprId,
+        size: u32,
+    },
+    Zero {
+        to: ExprId,
+        size: u32,
+    },
     Label(Label),
     Jump(Label),
-    Branch { test: Test, a: ExprId, b: ExprId, target: Label },
+    Branch {
+        test: Test,
+        a: ExprId,
+        b: ExprId,
+        target: Label,
+    },
     /// The arms are sorted and disjoint.
-    Switch { value: ExprId, arms: Box<[Arm]>, otherwise: Label },
+    Switch {
+        value: ExprId,
+        arms: Box<[Arm]>,
+        otherwise: Label,
+    },
     Call(Box<Call>),
     /// The result, a whole word, goes to the given address.
-    Native { native: Native, args: Box<[ExprId]>, result: Option<ExprId> },
+    Native {
+        native: Native,
+        args: Box<[ExprId]>,
+        result: Option<ExprId>,
+    },
     /// Counts against the limit on steps.
     Steps(u32),
     Return,
@@ -126,7 +150,9 @@ impl Action {
     /// Calls `visit` on each expression, in the order in which they are computed.
     pub fn each_expr(&mut self, mut visit: impl FnMut(&mut ExprId)) {
         match self {
-            Action::Store { to: a, value: b, .. } | Action::Copy { to: a, from: b, .. } | Action::Branch { a, b, .. } => {
+            Action::Store { to: a, value: b, .. }
+            | Action::Copy { to: a, from: b, .. }
+            | Action::Branch { a, b, .. } => {
                 visit(a);
                 visit(b);
             }
@@ -218,7 +244,9 @@ impl Body {
             Expr::Load(inner, _) | Expr::Unary(Unary::Narrow(inner), _) => width.holds(inner),
             Expr::Unary(Unary::FloatTo32, _) => width == Width::U32,
             Expr::Binary(Binary::Compare(_), ..) => true,
-            Expr::Binary(Binary::And, _, mask) => self.as_constant(mask).is_some_and(|mask| mask < 1 << 63 && width.extend(mask) == mask),
+            Expr::Binary(Binary::And, _, mask) => {
+                self.as_constant(mask).is_some_and(|mask| mask < 1 << 63 && width.extend(mask) == mask)
+            }
             _ => false,
         }
     }

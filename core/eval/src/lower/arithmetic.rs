@@ -51,7 +51,8 @@ impl<'a> Lowerer<'_, 'a> {
             return self.defer(|this| this.flagged_arithmetic(op, ty, a, b));
         }
         // The processor takes a count modulo the width, and C computes in 32 bits at least.
-        let b: ExprId = if is_shift && self.info(ty).size < 8 { self.body.with_constant(Binary::And, b, 31) } else { b };
+        let b: ExprId =
+            if is_shift && self.info(ty).size < 8 { self.body.with_constant(Binary::And, b, 31) } else { b };
         let result: ExprId = self.body.binary(op, a, b);
         let can_grow: bool = matches!(op, Binary::Add | Binary::Sub | Binary::Mul | Binary::Div | Binary::Shl);
         Ok(Value::scalar(ty, if can_grow { self.narrow(ty, result) } else { result }))
@@ -114,7 +115,8 @@ impl<'a> Lowerer<'_, 'a> {
                 return self.compare(Test::Ne, high, zero);
             }
             (Binary::Mul, true) => {
-                let (high, sign) = (self.body.binary(Binary::MulHigh, a, b), self.body.with_constant(Binary::Shr, result, 63));
+                let (high, sign) =
+                    (self.body.binary(Binary::MulHigh, a, b), self.body.with_constant(Binary::Shr, result, 63));
                 return self.compare(Test::Ne, high, sign);
             }
             (Binary::Add | Binary::Sub, true) => {

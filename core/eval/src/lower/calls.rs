@@ -87,7 +87,11 @@ impl<'a> Lowerer<'_, 'a> {
 
     fn arguments(&mut self, signature: &Signature<'a>, nodes: &[Node<'a>]) -> Outcome<Vec<Value>> {
         if nodes.len() < signature.params.len() || (nodes.len() > signature.params.len() && !signature.has_c_varargs) {
-            return invalid(format!("a routine with {} parameters gets {} arguments", signature.params.len(), nodes.len()));
+            return invalid(format!(
+                "a routine with {} parameters gets {} arguments",
+                signature.params.len(),
+                nodes.len()
+            ));
         }
         let argument = |(index, &node): (usize, &Node<'a>)| match signature.params.get(index) {
             None => self.borrowed(node),
@@ -106,7 +110,9 @@ impl<'a> Lowerer<'_, 'a> {
         call.args.iter_mut().for_each(|arg| arg.expr = self.settle(arg.expr));
         Ok(match call.target {
             Target::Method(sym) if !call.args.is_empty() => (self.dispatch(sym, call.signature, call.args[0])?, None),
-            Target::Routine(sym) | Target::Method(sym) => (self.direct(Origin::Routine(sym)), self.environment_for(sym)?),
+            Target::Routine(sym) | Target::Method(sym) => {
+                (self.direct(Origin::Routine(sym)), self.environment_for(sym)?)
+            }
             Target::Value(value) if self.info(value.ty).width().is_some() => {
                 (Callee::Indirect(self.scalar_of(value)?), None)
             }

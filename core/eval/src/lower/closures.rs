@@ -113,7 +113,8 @@ impl<'a> Survey<'a> {
         if kind != Tag::Param {
             self.visit(value);
         }
-        let is_static: bool = matches!(kind, Tag::Const | Tag::GlobalVar | Tag::GlobalLet | Tag::ThreadVar | Tag::ThreadLet);
+        let is_static: bool =
+            matches!(kind, Tag::Const | Tag::GlobalVar | Tag::GlobalLet | Tag::ThreadVar | Tag::ThreadLet);
         if is_static || pragmas.has_pragma(Tag::Global) || pragmas.has_pragma(Tag::ImportC) {
             self.statics.insert(sym, decl);
         } else {
@@ -136,7 +137,8 @@ impl<'a> Survey<'a> {
 
     /// A routine needs the environment also to pass it on.
     fn spread_users(&mut self) {
-        let is_new = |users: &FxHashSet<Sym>, &(routine, used): &(Sym, Sym)| users.contains(&used) && !users.contains(&routine);
+        let is_new =
+            |users: &FxHashSet<Sym>, &(routine, used): &(Sym, Sym)| users.contains(&used) && !users.contains(&routine);
         while let Some(&(routine, _)) = self.mentions.iter().find(|mention| is_new(&self.users, mention)) {
             self.users.insert(routine);
         }
@@ -171,9 +173,12 @@ impl<'a> Lowerer<'_, 'a> {
             }
         };
         self.expansion().root = root;
-        let Some(root) = root.filter(|&root| !self.machine.state.roots.rows[root].captures.is_empty()) else { return Ok(()) };
+        let Some(root) = root.filter(|&root| !self.machine.state.roots.rows[root].captures.is_empty()) else {
+            return Ok(());
+        };
         let size: ExprId = self.constant(self.machine.state.roots.rows[root].environment_size.into());
-        let (cell, release) = (self.native(Native::AllocateZeroed, &[size]), self.direct(Origin::ReleaseEnvironment(root)));
+        let (cell, release) =
+            (self.native(Native::AllocateZeroed, &[size]), self.direct(Origin::ReleaseEnvironment(root)));
         self.add_cleanup(Cleanup::Call(release, cell));
         self.expansion().environment = Some(cell);
         Ok(())
@@ -185,7 +190,8 @@ impl<'a> Lowerer<'_, 'a> {
         for decl in survey.captured {
             let (ty, Some(sym)) = (self.machine.resolve(Local::of(decl).ty)?, decl.declared_sym()) else { continue };
             let offset: u32 = root.environment_size.next_multiple_of(self.info(ty).align);
-            let role: Role = if matches!(decl.tag(), Tag::Cursor | Tag::PatternVar) { Role::Cursor } else { Role::Variable };
+            let role: Role =
+                if matches!(decl.tag(), Tag::Cursor | Tag::PatternVar) { Role::Cursor } else { Role::Variable };
             root.captures.push(Capture { sym, ty, offset, role });
             root.environment_size = offset.saturating_add(self.info(ty).size);
         }
@@ -216,8 +222,14 @@ impl<'a> Lowerer<'_, 'a> {
 
     pub fn captured(&mut self, sym: Sym) -> Option<Binding> {
         let (root, environment) = self.expansion().root.zip(self.expansion().environment)?;
-        let capture: Capture = *self.machine.state.roots.rows[root].captures.iter().find(|capture| capture.sym == sym)?;
-        Some(Binding { ty: capture.ty, address: self.body.offset(environment, capture.offset), var: None, role: capture.role })
+        let capture: Capture =
+            *self.machine.state.roots.rows[root].captures.iter().find(|capture| capture.sym == sym)?;
+        Some(Binding {
+            ty: capture.ty,
+            address: self.body.offset(environment, capture.offset),
+            var: None,
+            role: capture.role,
+        })
     }
 
     /// The declaration of a nested routine, or of a constant or global variable within the root.
@@ -263,7 +275,11 @@ impl<'a> Lowerer<'_, 'a> {
             });
         }
         let Some(environment) = environment else {
-            return if signature.is_closure { self.as_closure(Value { ty: Ty::POINTER, ..routine }).map(|pair| Value { ty, ..pair }) } else { Ok(routine) };
+            return if signature.is_closure {
+                self.as_closure(Value { ty: Ty::POINTER, ..routine }).map(|pair| Value { ty, ..pair })
+            } else {
+                Ok(routine)
+            };
         };
         let ty: Ty = self.machine.state.types.closure_of(ty);
         self.defer(|this| Ok(this.closure(ty, routine.expr, environment).owned_by(Owner::Other)))

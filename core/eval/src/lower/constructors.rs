@@ -35,15 +35,20 @@ impl<'a> Lowerer<'_, 'a> {
     pub fn members(&mut self, ty: Ty, nodes: &[Node<'a>]) -> Outcome<Vec<Member<'a>>> {
         let shape: Shape<'a> = self.info(ty).shape;
         let member = |(index, &node): (usize, &Node<'a>)| match shape {
-            Shape::Array { element, count, .. } if index < count as usize => {
-                Ok(Member { offset: index as u32 * self.info(element).size, ty: element, value: node, is_cursor: false })
-            }
+            Shape::Array { element, count, .. } if index < count as usize => Ok(Member {
+                offset: index as u32 * self.info(element).size,
+                ty: element,
+                value: node,
+                is_cursor: false,
+            }),
             Shape::Record(record) if record.name.is_none() && index < record.fields.len() => {
                 let field = &record.fields[index];
                 Ok(Member { offset: field.offset, ty: field.ty, value: node.unnamed(), is_cursor: false })
             }
             Shape::Record(record) if record.name.is_some() => match record.parent {
-                Some(parent) if !node.is(Tag::Kv) => Ok(Member { offset: 0, ty: parent, value: node, is_cursor: false }),
+                Some(parent) if !node.is(Tag::Kv) => {
+                    Ok(Member { offset: 0, ty: parent, value: node, is_cursor: false })
+                }
                 _ => self.field(ty, node.kid(0)).map(|field| Member {
                     offset: field.offset,
                     ty: field.ty,

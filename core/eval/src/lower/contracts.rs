@@ -10,8 +10,11 @@ use crate::types::Ty;
 
 impl<'a> Lowerer<'_, 'a> {
     pub fn index_error(&mut self, index: ExprId, first: i64, last: i64) -> Outcome<()> {
-        let args: [Value; 3] =
-            [Value::scalar(Ty::INT64, index), self.literal(Ty::INT64, first as u64), self.literal(Ty::INT64, last as u64)];
+        let args: [Value; 3] = [
+            Value::scalar(Ty::INT64, index),
+            self.literal(Ty::INT64, first as u64),
+            self.literal(Ty::INT64, last as u64),
+        ];
         self.fail_through("nimIcheckAB", &args, "index out of bounds")
     }
 
@@ -62,7 +65,9 @@ fn show<'a>(program: &mut Program<'a>, node: Node<'a>) -> String {
         Tag::Expr | Tag::Par | Tag::HiddenConv | Tag::HiddenCall => return shown(node.kids().len().saturating_sub(1)),
         Tag::Sym => return node.as_sym().map_or_else(String::new, |sym| program.show_sym(sym)),
         Tag::Nil => return "nil".to_owned(),
-        _ if node.is_conversion() => return format!("{}({})", program.show_type(node.kid(0)), show(program, node.kid(1))),
+        _ if node.is_conversion() => {
+            return format!("{}({})", program.show_type(node.kid(0)), show(program, node.kid(1)));
+        }
         _ if node.is_call() => {
             let args: Vec<String> = (1..node.kids().len()).map(&mut shown).collect();
             return format!("{}({})", shown(0), args.join(", "));

@@ -83,7 +83,8 @@ impl<'a> Lowerer<'_, 'a> {
         let state: ExprId = self.state_for(resume, cell)?;
         let mut offset: u32 = HEADER_WORDS * self.word() + outputs_size(self, signature);
         for param in params {
-            let (piece, from, to) = (self.body.locals[param], self.body.address(param), self.body.offset(state, offset));
+            let (piece, from, to) =
+                (self.body.locals[param], self.body.address(param), self.body.offset(state, offset));
             self.emit(Action::Copy { to, from, size: piece.slot_size() });
             offset += piece.slot_size();
         }

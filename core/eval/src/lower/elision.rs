@@ -81,7 +81,9 @@ impl Lowerer<'_, '_> {
                 continue;
             };
             match self.notes[note] {
-                Note::Fork => resets.forks.push(Fork { before: std::mem::take(&mut resets.current), ..Fork::default() }),
+                Note::Fork => {
+                    resets.forks.push(Fork { before: std::mem::take(&mut resets.current), ..Fork::default() })
+                }
                 Note::Arm => resets.close_arm(),
                 Note::Join { is_exhaustive } => resets.join(is_exhaustive),
                 Note::Exit | Note::Suspend => resets.retain(|_| false),

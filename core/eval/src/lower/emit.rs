@@ -212,7 +212,12 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// Emits code that runs only if whether `condition` is non-zero equals `sense`.
-    pub fn when(&mut self, condition: ExprId, sense: bool, build: impl FnOnce(&mut Self) -> Outcome<()>) -> Outcome<()> {
+    pub fn when(
+        &mut self,
+        condition: ExprId,
+        sense: bool,
+        build: impl FnOnce(&mut Self) -> Outcome<()>,
+    ) -> Outcome<()> {
         let end: Label = self.body.new_label();
         self.branch_if(condition, !sense, end);
         build(self)?;

@@ -74,7 +74,9 @@ impl<'a> Lowerer<'_, 'a> {
                     _ => Ok(pointer),
                 }
             }
-            Addr if node.kid(0).is(ArrayConstr) && node.kid(0).kid(0).is(UncheckedArray) => self.static_elements(node.kid(0)),
+            Addr if node.kid(0).is(ArrayConstr) && node.kid(0).kid(0).is(UncheckedArray) => {
+                self.static_elements(node.kid(0))
+            }
             Addr | HiddenAddr => {
                 let place: Value = self.borrowed(node.kid(0))?;
                 let pointer: Value = self.borrow(place)?;
@@ -100,8 +102,10 @@ impl<'a> Lowerer<'_, 'a> {
             Delay0 => self.own_continuation(),
             Suspend => self.suspend_stmt(),
             _ if node.is_call() => self.operation(node, |this| this.call(node)),
-            Stmts | Scope | Assign | While | For | Yield | Break | Continue | Return | Raise | Discard | Incl | Excl
-            | Emit | Asm | Var | Let | Cursor | PatternVar | GlobalVar | GlobalLet => self.stmt(node).map(|()| self.void()),
+            Stmts | Scope | Assign | While | For | Yield | Break | Continue | Return | Raise | Discard | Incl
+            | Excl | Emit | Asm | Var | Let | Cursor | PatternVar | GlobalVar | GlobalLet => {
+                self.stmt(node).map(|()| self.void())
+            }
             _ if is_declarative(node) => Ok(self.void()),
             Err => invalid("the code has errors"),
             Ident => invalid("the code is not checked"),
@@ -149,7 +153,9 @@ impl<'a> Lowerer<'_, 'a> {
     fn suffixed(&mut self, node: Node<'a>) -> Outcome<Value> {
         let program = self.machine.program();
         let suffix: &[u8] = node.kid(1).as_string().map_or(b"", |suffix| program.names().bytes(suffix));
-        let Some(ty) = builtin::of_suffix(suffix, program.target.bits) else { return self.value(node.kid(0), Want::Borrow) };
+        let Some(ty) = builtin::of_suffix(suffix, program.target.bits) else {
+            return self.value(node.kid(0), Want::Borrow);
+        };
         let (ty, value) = (self.machine.resolve(ty)?, self.value(node.kid(0), Want::Borrow)?);
         self.coerce(value, ty)
     }

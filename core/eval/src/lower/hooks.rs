@@ -158,7 +158,8 @@ impl<'a> Lowerer<'_, 'a> {
         self.branch(Test::Le, limit, index, end);
         self.body.stmts.extend(self.steps_for(0));
         let offset: ExprId = self.body.with_constant(Binary::Mul, index, self.info(element).size.into());
-        let addresses: Vec<ExprId> = operands.iter().map(|&array| self.body.binary(Binary::Add, array, offset)).collect();
+        let addresses: Vec<ExprId> =
+            operands.iter().map(|&array| self.body.binary(Binary::Add, array, offset)).collect();
         self.call_hook(hook, element, &addresses)?;
         let value: ExprId = self.body.offset(index, 1);
         self.emit(Action::Store { width: Width::W64, to: counter, value });

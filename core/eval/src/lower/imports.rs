@@ -24,7 +24,8 @@ impl<'a> Machine<'_, 'a> {
     /// What the pragmas of a declaration say about where C has it.
     fn import_of(&mut self, sym: Sym, pragmas: Node<'a>, pos: Pos) -> Import {
         let program = self.program();
-        let text = |tag: Tag| pragmas.pragma(tag)?.kid(0).peel(Tag::Suffixed).as_string().map(|text| program.show_name(text));
+        let text =
+            |tag: Tag| pragmas.pragma(tag)?.kid(0).peel(Tag::Suffixed).as_string().map(|text| program.show_name(text));
         Import {
             name: text(Tag::ImportC).unwrap_or_else(|| program.show_sym(sym)),
             header: text(Tag::Header),
@@ -40,7 +41,8 @@ impl<'a> Machine<'_, 'a> {
         let is_in_header: bool = decl.pragmas.has_pragma(Tag::ImportC) && decl.pragmas.has_pragma(Tag::Header);
         let Some(foreign) = self.state.foreign.clone().filter(|_| is_in_header) else { return Ok(None) };
         let import: Import = self.import_of(sym, decl.pragmas, decl.name.pos());
-        let name = |field: Node<'a>| Some(self.import_of(field.declared_sym()?, Local::of(field).pragmas, Pos::NONE).name);
+        let name =
+            |field: Node<'a>| Some(self.import_of(field.declared_sym()?, Local::of(field).pragmas, Pos::NONE).name);
         let fields: Vec<String> = decl.body.fields().into_iter().filter_map(name).collect();
         match foreign.layout(&import, &fields) {
             Ok(layout) => Ok(Some(layout)),
@@ -55,6 +57,28 @@ impl<'a> Machine<'_, 'a> {
         let (Some(foreign), program) = (&self.state.foreign, self.source.program()) else { return false };
         let module: Option<Name> = program.symbols().module(sym).filter(|_| !program.symbols().is_instance(sym));
         module.is_some_and(|module| foreign.is_native(&program.names().text(module)))
+    }
+
+    /// Whether a routine of a native module can be called there. That has its own heap, and its own class tables.
+    fn crosses_to_native(&mut self, routine: Node<'a>) -> Outcome<bool> {
+        let signature: &Signature<'a> = self.signature(routine)?;
+        let mut crosses: bool = matches!(routine.tag(), Tag::Proc | Tag::Func | Tag::Converter)
+            && !signature.raises
+            && signature.coroutine.is_none()
+            && self.is_plain_data(signature.result);
+        for param in signature.params {
+            crosses &= match self.state.types[param.ty].shape {
+                Shape::Borrow(_) => self.pointee(param.ty).is_ok_and(|pointee| self.is_plain_data(pointee)),
+                Shape::Record(record) if param.passing != Passing::Sink => !record.has_class,
+                Shape::Array { .. } if param.passing != Passing::Address => false,
+                _ => self.is_plain_data(param.ty),
+            };
+        }
+        Ok(crosses)
+    }
+
+    fn is_plain_data(&self, ty: Ty) -> bool {
+        self.state.types[ty].active_hooks == 0
     }
 
     fn native_import(&mut self, sym: Sym, decl: Node<'a>) -> Import {
@@ -129,20 +153,25 @@ impl<'a> Lowerer<'_, 'a> {
         if let Some(intrinsic) = pragmas.pragma(Tag::Intrinsic).or(pragmas.pragma(Tag::Instruction)) {
             return Some(Builtin::Intrinsic(intrinsic.kid(0).as_string().map(|name| program.show_name(name))?));
         }
-        if is_in_system && let Some(native) = natives::of_system(program.names().bytes(program.base_name(sym)), !export.is_empty()) {
+        if is_in_system
+            && let Some(native) = natives::of_system(program.names().bytes(program.base_name(sym)), !export.is_empty())
+        {
             return Some(Builtin::Native(native));
         }
         if !pragmas.has_pragma(Tag::ImportC) && !pragmas.has_pragma(Tag::ImportCpp) {
-            let is_compiled: bool = !head.is(Tag::Iterator) && !pragmas.has_pragma(Tag::Inline);
-            let is_native: bool = is_compiled && self.machine.is_in_native_module(sym);
+            let is_native: bool = self.machine.is_in_native_module(sym)
+                && self.declared_in_root(sym).is_none()
+                && self.machine.crosses_to_native(head).unwrap_or(false);
             return is_native.then(|| Builtin::Foreign(self.machine.native_import(sym, head)));
         }
         let import: Import = self.machine.import_of(sym, pragmas, head.pos());
         if import.name.starts_with("__builtin_") && super::intrinsics::is_known(&import.name) {
             return Some(Builtin::Intrinsic(import.name));
         }
-        let is_standard: bool = import.library.is_none() && import.header.as_ref().is_none_or(|header| header.starts_with('<'));
-        let native: Option<Native> = natives::of_c(&import.name, self.machine.state.foreign.is_some()).filter(|_| is_standard);
+        let is_standard: bool =
+            import.library.is_none() && import.header.as_ref().is_none_or(|header| header.starts_with('<'));
+        let native: Option<Native> =
+            natives::of_c(&import.name, self.machine.state.foreign.is_some()).filter(|_| is_standard);
         Some(native.map_or(Builtin::Foreign(import), Builtin::Native))
     }
 
@@ -155,13 +184,8 @@ impl<'a> Lowerer<'_, 'a> {
                 self.call_native(native, signature.result, &words)
             }
             Builtin::Foreign(import) => {
-                let owned = signature.params.iter().filter(|param| param.passing == Passing::Sink).map(|param| param.ty);
-                let is_plain: bool = owned.chain([signature.result]).all(|ty| !self.manages(ty));
-                if import.is_nimony && (!is_plain || signature.raises || signature.coroutine.is_some()) {
-                    let name: &str = import.name.split('.').next().unwrap_or_default();
-                    return unsupported(format!(
-                        "`{name}` cannot be called in a native module: it raises, is passive, or hands over heap memory"
-                    ));
+                if import.is_nimony {
+                    self.flush_output()?;
                 }
                 self.call_c(Some(import), None, signature, &args)?
             }
@@ -204,7 +228,13 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// Calls an imported routine, or else the one at `address`.
-    fn call_c(&mut self, import: Option<Import>, address: Option<ExprId>, signature: &Signature<'a>, args: &[Value]) -> Outcome<Value> {
+    fn call_c(
+        &mut self,
+        import: Option<Import>,
+        address: Option<ExprId>,
+        signature: &Signature<'a>,
+        args: &[Value],
+    ) -> Outcome<Value> {
         let (more_types, mut words) = self.c_arguments(signature, args)?;
         let mut c_signature: CSignature = self.machine.c_signature(signature)?;
         c_signature.params.extend(more_types);
@@ -224,7 +254,8 @@ impl<'a> Lowerer<'_, 'a> {
     pub fn may_be_c_routine(&self, ty: Ty) -> bool {
         let Shape::Routine(routine) = self.info(ty).shape else { return false };
         let pragmas: Node<'a> = aowlsem_ir::Signature::of(routine).pragmas;
-        let has_c_convention: bool = [Tag::Cdecl, Tag::Noconv, Tag::Stdcall].into_iter().any(|tag| pragmas.has_pragma(tag));
+        let has_c_convention: bool =
+            [Tag::Cdecl, Tag::Noconv, Tag::Stdcall].into_iter().any(|tag| pragmas.has_pragma(tag));
         has_c_convention && !pragmas.has_pragma(Tag::Raises) && self.machine.state.foreign.is_some()
     }
 
@@ -254,16 +285,21 @@ impl<'a> Lowerer<'_, 'a> {
             let constant: Value = self.literal(from, bits);
             return self.coerce(constant, ty);
         }
-        let found: Result<u64, String> = match (self.machine.state.natives.variable(&import.name), self.machine.state.foreign.clone()) {
-            (Some(address), _) => Ok(address),
-            (None, Some(foreign)) => {
-                let is_scalar: bool = self.info(ty).width().is_some();
-                let c_type: CType = if is_scalar { self.machine.c_type(ty)? } else { CType::Void };
-                self.machine.state.memory.admit_foreign(foreign.clone());
-                foreign.variable(&import, &c_type)
-            }
-            (None, None) => Err(format!("the C variable `{}` cannot be reached from here", import.name)),
-        };
+        let found: Result<u64, String> =
+            match (self.machine.state.natives.variable(&import.name), self.machine.state.foreign.clone()) {
+                (Some(address), _) => Ok(address),
+                _ if import.is_nimony && !self.machine.is_plain_data(ty) => {
+                    let name: String = self.machine.program().show_sym(sym);
+                    Err(format!("`{name}` holds heap memory of a native module, so only that module's code can use it"))
+                }
+                (None, Some(foreign)) => {
+                    let is_scalar: bool = self.info(ty).width().is_some();
+                    let c_type: CType = if is_scalar { self.machine.c_type(ty)? } else { CType::Void };
+                    self.machine.state.memory.admit_foreign(foreign.clone());
+                    foreign.variable(&import, &c_type)
+                }
+                (None, None) => Err(format!("the C variable `{}` cannot be reached from here", import.name)),
+            };
         self.defer(|this| {
             let address: u64 = found.unwrap_or_else(|problem| {
                 this.fail(Cause::Unsupported(problem));
@@ -273,16 +309,25 @@ impl<'a> Lowerer<'_, 'a> {
         })
     }
 
-    /// Only an `emit` of plain C declarations at the top level can run here.
+    /// The C declarations that a module emits at its top level are compiled apart; no other `emit` can run here.
     pub fn emit_stmt(&mut self, node: Node<'a>) -> Outcome<()> {
-        let texts: Option<Vec<Name>> = node.kids().iter().map(|part| part.peel(Tag::Suffixed).as_string()).collect();
-        let module: Option<Name> = self.module.filter(|_| self.scopes.len() == 1);
-        let (Some(texts), Some(module), Some(foreign)) = (texts, module, self.machine.state.foreign.clone()) else {
-            self.fail(Cause::Unsupported("this `emit` needs a native build of its module, as `--native:` makes".into()));
-            return Ok(());
-        };
-        let names = self.machine.program().names();
-        let text: Vec<u8> = texts.iter().flat_map(|&text| names.bytes(text)).copied().collect();
-        foreign.emit(&names.text(module), &text).or_else(unsupported)
+        let is_top_level: bool = self.is_module && self.scopes.len() == 1;
+        if !is_top_level || emitted_texts(node).is_none() || self.machine.state.foreign.is_none() {
+            self.fail(Cause::Unsupported(
+                "this `emit` needs a native build of its module, as `--native:` makes".into(),
+            ));
+        }
+        Ok(())
     }
+
+    /// Native code has its own output buffer, so ours is emptied before that runs.
+    pub fn flush_output(&mut self) -> Outcome<()> {
+        let flush: Sym = self.system_sym(crate::runner::FLUSH_ROUTINE);
+        self.call_named(flush, &[]).map(drop)
+    }
+}
+
+/// The parts of an `emit` that names no Nimony symbol.
+pub fn emitted_texts(emit: Node<'_>) -> Option<Vec<Name>> {
+    emit.kids().iter().map(|part| part.peel(Tag::Suffixed).as_string()).collect()
 }

@@ -12,7 +12,10 @@ enum Intrinsic {
     /// Stores its second argument or a constant, and gives the old value.
     Exchange(Option<u64>),
     CompareExchange,
-    Update { op: Binary, gives_old: bool },
+    Update {
+        op: Binary,
+        gives_old: bool,
+    },
     Bits(Unary),
     Fence,
     /// Asks Valgrind, which is not there, and so gives its default.

@@ -46,7 +46,9 @@ impl Lowerer<'_, '_> {
             for index in first..self.body.stmts.len() {
                 match self.note_at(index).map(|(_, note)| note) {
                     Some(Note::Use(used)) if overlap(used, moved) => return true,
-                    Some(Note::Kill(var, member)) if var == moved.var && (member.is_none() || member == moved.member) => {
+                    Some(Note::Kill(var, member))
+                        if var == moved.var && (member.is_none() || member == moved.member) =>
+                    {
                         break;
                     }
                     _ => {}

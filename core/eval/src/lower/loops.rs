@@ -31,7 +31,8 @@ impl<'a> Lowerer<'_, 'a> {
         let start: usize = self.body.stmts.len();
         turn(self)?;
         self.pos = pos;
-        let count: usize = self.body.stmts[start..].iter().filter(|stmt| !matches!(stmt.action, Action::Note(_))).count();
+        let count: usize =
+            self.body.stmts[start..].iter().filter(|stmt| !matches!(stmt.action, Action::Note(_))).count();
         self.body.stmts.extend(self.steps_for(count.min(600)));
         self.jump(top);
         self.note(Note::Join { is_exhaustive: false });
@@ -91,7 +92,8 @@ impl<'a> Lowerer<'_, 'a> {
     fn expand_iterator(&mut self, sym: Sym, call: Node<'a>, consumer: Consumer<'a>) -> Outcome<()> {
         let decl: Node<'a> = self.whole_routine(sym)?;
         let signature: &'a Signature<'a> = self.machine.signature(decl)?;
-        let depth: usize = std::iter::successors(Some(consumer), |inner| self.expansions[inner.expansion].consumer).count();
+        let depth: usize =
+            std::iter::successors(Some(consumer), |inner| self.expansions[inner.expansion].consumer).count();
         if depth > MAX_EXPANSION_DEPTH || !decl.is(Tag::Iterator) || call.kids().len() != signature.params.len() + 1 {
             return invalid(format!("`{}` cannot be expanded as an iterator", self.machine.program().show_sym(sym)));
         }
@@ -135,7 +137,9 @@ impl<'a> Lowerer<'_, 'a> {
         let iterator: usize = std::mem::replace(&mut self.current, consumer.expansion);
         self.locate(consumer.node);
         self.turn(consumer.node, consumer.exit, |this| match (alias, vars.kids()) {
-            _ if is_spread => vars.kids().iter().zip(values).try_for_each(|(&var, value)| this.bind_pattern(var, value)),
+            _ if is_spread => {
+                vars.kids().iter().zip(values).try_for_each(|(&var, value)| this.bind_pattern(var, value))
+            }
             (Some(alias), &[var]) if this.can_alias(var, alias)? => {
                 let sym: Option<Sym> = var.declared_sym();
                 this.expansion().bindings.extend(sym.map(|sym| (sym, alias)));
@@ -150,7 +154,10 @@ impl<'a> Lowerer<'_, 'a> {
     fn spread_tuple(&mut self, tuple: Node<'a>) -> Outcome<Vec<Value>> {
         let ty: Ty = self.machine.resolve(tuple.kid(0))?;
         let members = self.members(ty, tuple.kids_from(1))?;
-        members.into_iter().map(|member| self.value(member.value, Want::Own).and_then(|value| self.coerce(value, member.ty))).collect()
+        members
+            .into_iter()
+            .map(|member| self.value(member.value, Want::Own).and_then(|value| self.coerce(value, member.ty)))
+            .collect()
     }
 
     fn can_alias(&mut self, var: Node<'a>, yielded: Binding) -> Outcome<bool> {

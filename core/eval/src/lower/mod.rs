@@ -30,7 +30,7 @@ mod statics;
 mod stmts;
 
 use aowlsem_ir::Hook;
-use aowlsem_nif::{Name, Node, Pos, Sym};
+use aowlsem_nif::{Node, Pos, Sym};
 use rustc_hash::FxHashMap;
 
 use crate::failure::Outcome;
@@ -40,6 +40,7 @@ use crate::machine::{FunctionId, Machine, Origin};
 use crate::observe::Event;
 use crate::types::Ty;
 pub use closures::{RootId, Roots};
+pub use imports::emitted_texts;
 pub use statics::Statics;
 
 define_id! {
@@ -122,15 +123,25 @@ enum Note {
     /// A value that is moved if it is never read again, and otherwise duplicated.
     Transfer(Path),
     /// The next `count` statements stay only if the transfer turns out that way.
-    Only { transfer: NoteId, is_moved: bool, count: usize },
+    Only {
+        transfer: NoteId,
+        is_moved: bool,
+        count: usize,
+    },
     /// A call of `=destroy` or `=wasMoved` that may turn out needless.
-    Hook { hook: Hook, ty: Ty, place: ExprId },
+    Hook {
+        hook: Hook,
+        ty: Ty,
+        place: ExprId,
+    },
     /// A statement with nested blocks starts.
     Fork,
     /// Its next block starts.
     Arm,
     /// It ends; it is exhaustive if one of the blocks must have run.
-    Join { is_exhaustive: bool },
+    Join {
+        is_exhaustive: bool,
+    },
     /// Control may leave the enclosing blocks here.
     Exit,
     /// A coroutine returns here, and later goes on.
@@ -160,8 +171,8 @@ struct Lowerer<'m, 'a> {
     enclosing: Option<Node<'a>>,
     late_moves: Vec<ownership::LateMove>,
     coroutine: Option<coroutines::Resumable>,
-    /// The module whose top-level code this is.
-    module: Option<Name>,
+    /// This is the top-level code of a module.
+    is_module: bool,
     /// This is a hook of the engines' own making.
     is_derived: bool,
     /// The event that the routine starts with, and its operands.
@@ -213,7 +224,7 @@ impl<'m, 'a> Lowerer<'m, 'a> {
             enclosing: None,
             late_moves: Vec::new(),
             coroutine: None,
-            module: None,
+            is_module: false,
             is_derived: false,
             entry: None,
         };

@@ -29,7 +29,8 @@ impl<'a> Lowerer<'_, 'a> {
     fn set_site(&mut self, owner: Owner, tree: Node<'a>) {
         if self.is_observed() {
             let file: Name = self.machine.program().positions().file(tree.pos());
-            self.expansion().site = Site { owner: Some((owner, tree)), is_library: self.machine.source.is_library(file) };
+            self.expansion().site =
+                Site { owner: Some((owner, tree)), is_library: self.machine.source.is_library(file) };
         }
     }
 

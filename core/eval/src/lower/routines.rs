@@ -71,12 +71,7 @@ impl<'a> Lowerer<'_, 'a> {
     pub fn module(&mut self, module: Name) -> Outcome<()> {
         let Some(root) = self.machine.module_root(module)? else { return Ok(()) };
         self.locate(root);
-        self.module = Some(module);
-        if let Some(foreign) = &self.machine.state.foreign
-            && foreign.is_native(&self.machine.source.program().names().text(module))
-        {
-            return Ok(());
-        }
+        self.is_module = true;
         let has_started: u64 = self.machine.start_flag(crate::machine::Origin::Module(module))?;
         self.run_once(has_started, |this| {
             this.observe_module(module, root);

@@ -23,8 +23,11 @@ impl<'a> Lowerer<'_, 'a> {
         let mut computed: Vec<(ExprId, Option<ExprId>)> = Vec::new();
         for &member in node.kids_from(1) {
             let mut bit = |node: Node<'a>| self.borrowed(node).and_then(|value| self.bit_number(value));
-            let (first, last) =
-                if member.is(Tag::Range) { (bit(member.kid(0))?, Some(bit(member.kid(1))?)) } else { (bit(member)?, None) };
+            let (first, last) = if member.is(Tag::Range) {
+                (bit(member.kid(0))?, Some(bit(member.kid(1))?))
+            } else {
+                (bit(member)?, None)
+            };
             match self.body.as_constant(first).zip(self.body.as_constant(last.unwrap_or(first))) {
                 Some((first, last)) => SetOp::include(&mut known, first, last),
                 None => computed.push((first, last)),

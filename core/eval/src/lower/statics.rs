@@ -175,7 +175,9 @@ impl<'a> Lowerer<'_, 'a> {
                 self.machine.state.memory.store(width, address, class)
             }
             Tag::Expr | Tag::Par if node.kids().len() == 1 => self.write_constant(address, ty, node.kid(0)),
-            Tag::Conv | Tag::HiddenConv | Tag::DistinctConv if is_aggregate => self.write_constant(address, ty, node.kid(1)),
+            Tag::Conv | Tag::HiddenConv | Tag::DistinctConv if is_aggregate => {
+                self.write_constant(address, ty, node.kid(1))
+            }
             _ => {
                 let value: Value = self.value(node, Want::Borrow)?;
                 let value: Value = self.coerce(value, ty)?;

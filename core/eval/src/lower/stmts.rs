@@ -118,7 +118,8 @@ impl<'a> Lowerer<'_, 'a> {
         }
         let result: Option<Value> = if decl.is(Tag::Result) { self.result_place() } else { None };
         let place: Value = result.unwrap_or_else(|| self.temporary(ty)).owned_by(Owner::Other);
-        let role: Role = if matches!(decl.tag(), Tag::Cursor | Tag::PatternVar) { Role::Cursor } else { Role::Variable };
+        let role: Role =
+            if matches!(decl.tag(), Tag::Cursor | Tag::PatternVar) { Role::Cursor } else { Role::Variable };
         match value {
             Some(value) if role == Role::Cursor => self.store(place.expr, value)?,
             Some(value) => self.transfer(place.expr, value)?,

@@ -71,7 +71,10 @@ impl Machine<'_, '_> {
                 let ([path, flags], mode) = (take(args)?, args.get(2).copied().unwrap_or(0o666));
                 self.host.open(&self.state.memory.c_string(path)?, flags as i32, mode as u32).map(|file| file as u64)
             }
-            FileOp::Close => self.write_back(|mapping| mapping.shared_with.is_some_and(|(shared, _)| shared == file))?.and_then(|()| self.host.close(file)).map(|()| 0),
+            FileOp::Close => self
+                .write_back(|mapping| mapping.shared_with.is_some_and(|(shared, _)| shared == file))?
+                .and_then(|()| self.host.close(file))
+                .map(|()| 0),
             FileOp::Read => {
                 let [_, buffer, size] = take(args)?;
                 let count = self.state.memory.modify(buffer, size as usize, |buffer| self.host.read(file, buffer))?;

@@ -79,7 +79,8 @@ impl Machine<'_, '_> {
             }
         }
         self.state.outer_depth += DEPTH_PER_CALLBACK;
-        let outcome: Outcome<()> = if self.state.depth_left() == 0 { self.state.too_deep() } else { self.invoke(function, frame) };
+        let outcome: Outcome<()> =
+            if self.state.depth_left() == 0 { self.state.too_deep() } else { self.invoke(function, frame) };
         self.state.outer_depth -= DEPTH_PER_CALLBACK;
         outcome?;
         match body.locals.rows()[..body.output_count].first() {

@@ -27,7 +27,9 @@ impl<'f> Directive<'f> {
     fn parse(text: &mut &'f [u8], next_arg: &mut impl FnMut() -> u64) -> Self {
         let mut number = |text: &mut &'f [u8]| match span(text, |&byte| byte == b'*' || byte.is_ascii_digit()) {
             b"*" => usize::try_from(next_arg() as i32).ok(),
-            digits => Some(digits.iter().fold(0usize, |n, digit| n.saturating_mul(10).saturating_add(usize::from(digit & 15)))),
+            digits => Some(
+                digits.iter().fold(0usize, |n, digit| n.saturating_mul(10).saturating_add(usize::from(digit & 15))),
+            ),
         };
         let flags: &[u8] = span(text, |byte| b"-+ #0".contains(byte));
         let width: usize = number(text).unwrap_or(0);
@@ -139,7 +141,8 @@ pub fn strtod(memory: &mut Memory, pointer: Width, args: &[u64]) -> Outcome<u64>
     let mut rest: &[u8] = text.trim_ascii_start();
     let skipped: usize = text.len() - rest.len();
     let token: &[u8] = span(&mut rest, |byte| byte.is_ascii_alphanumeric() || b"+-.".contains(byte));
-    let parse = |length: usize| Some((std::str::from_utf8(&token[..length]).ok()?.parse::<f64>().ok()?, skipped + length));
+    let parse =
+        |length: usize| Some((std::str::from_utf8(&token[..length]).ok()?.parse::<f64>().ok()?, skipped + length));
     let (value, length) = (1..=token.len()).rev().find_map(parse).unwrap_or((0.0, 0));
     if end_address != 0 {
         memory.store(pointer, end_address, start + length as u64)?;
@@ -161,6 +164,10 @@ mod tests {
         check("%d:%02d|%-4x|%lld%%", &[u32::MAX.into(), 5, 255, 1 << 40], "-1:05|ff  |1099511627776%");
         check("%#.*f %#.*f %f", &[0, float(2.5), 2, float(-0.125), float(1.0)], "2. -0.12 1.000000");
         check("%e %.0E", &[float(1234.5), float(0.00051)], "1.234500e+03 5E-04");
-        check("%g %g %g %#.3g %g", &[float(1e5), float(1e6), float(0.0001), float(1.0), float(0.0)], "100000 1e+06 0.0001 1.00 0");
+        check(
+            "%g %g %g %#.3g %g",
+            &[float(1e5), float(1e6), float(0.0001), float(1.0), float(0.0)],
+            "100000 1e+06 0.0001 1.00 0",
+        );
     }
 }

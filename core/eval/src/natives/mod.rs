@@ -6,13 +6,13 @@ mod format;
 mod math;
 mod sets;
 
+use crate::Cause;
 use crate::failure::{Outcome, invalid};
 use crate::ids::{Table, define_id};
 use crate::ir::Width;
 use crate::machine::Machine;
 use crate::memory::Memory;
 use crate::observe::EventId;
-use crate::Cause;
 use files::{FileOp, Mapping};
 pub use foreign::Site;
 use math::MathId;
@@ -98,7 +98,9 @@ pub fn of_c(name: &str, reaches_c: bool) -> Option<Native> {
         "strtod" if !reaches_c => Native::Strtod,
         "getenv" if !reaches_c => Native::Constant(0),
         "getpid" if !reaches_c => Native::Constant(1),
-        _ => return math::named(name, reaches_c).map(Native::Math).or(FileOp::named(name, reaches_c).map(Native::File)),
+        _ => {
+            return math::named(name, reaches_c).map(Native::Math).or(FileOp::named(name, reaches_c).map(Native::File));
+        }
     })
 }
 
@@ -153,7 +155,9 @@ impl Natives {
 
 /// The first `N` arguments.
 fn take<const N: usize>(args: &[u64]) -> Outcome<[u64; N]> {
-    args.first_chunk().copied().map_or_else(|| invalid("a routine of the C library is declared with too few parameters"), Ok)
+    args.first_chunk()
+        .copied()
+        .map_or_else(|| invalid("a routine of the C library is declared with too few parameters"), Ok)
 }
 
 impl Machine<'_, '_> {
@@ -187,7 +191,9 @@ impl Machine<'_, '_> {
                 let difference = a.iter().zip(b.iter()).position(|(a, b)| a != b);
                 difference.map_or((0, size), |at| ((i64::from(a[at]) - i64::from(b[at])) as u64, at as u64))
             }
-            Native::CStringLength => memory.c_string(take::<1>(args)?[0]).map(|text| (text.len() as u64, text.len() as u64))?,
+            Native::CStringLength => {
+                memory.c_string(take::<1>(args)?[0]).map(|text| (text.len() as u64, text.len() as u64))?
+            }
             Native::StringsEqual => {
                 let [a, b] = take(args)?;
                 return Ok((self.state.string_at(a)? == self.state.string_at(b)?).into());

@@ -34,13 +34,30 @@ pub struct At {
 /// The operands of an event are the addresses of its values.
 #[derive(Clone)]
 pub enum Event {
-    CallSite { pos: Pos, is_library: bool },
-    Enter { routine: Sym, is_library: bool, at: Option<At>, params: Rc<[(Name, Ty, Option<At>)]> },
+    CallSite {
+        pos: Pos,
+        is_library: bool,
+    },
+    Enter {
+        routine: Sym,
+        is_library: bool,
+        at: Option<At>,
+        params: Rc<[(Name, Ty, Option<At>)]>,
+    },
     /// The second operand is the error code.
-    Leave { result: Ty, raises: bool },
+    Leave {
+        result: Ty,
+        raises: bool,
+    },
     Suspend,
-    Bind { name: Name, ty: Ty, at: At },
-    Turn { at: At },
+    Bind {
+        name: Name,
+        ty: Ty,
+        at: At,
+    },
+    Turn {
+        at: At,
+    },
     /// The operand is the cell itself.
     Release,
 }
@@ -115,10 +132,12 @@ impl Machine<'_, '_> {
                     self.enter_call(routine, at, &params, args)?;
                 }
             }
-            Event::Leave { result, raises } => match if raises { self.state.memory.load(Width::W64, args[1])? } else { 0 } {
-                0 => self.leave_call(Ending::Value(result, args[0]))?,
-                code => self.leave_call(Ending::Error(code))?,
-            },
+            Event::Leave { result, raises } => {
+                match if raises { self.state.memory.load(Width::W64, args[1])? } else { 0 } {
+                    0 => self.leave_call(Ending::Value(result, args[0]))?,
+                    code => self.leave_call(Ending::Error(code))?,
+                }
+            }
             Event::Suspend => self.leave_call(Ending::Suspended)?,
             Event::Bind { name, ty, at } => self.record_binding(name, ty, Some(at), args[0])?,
             Event::Turn { at } => self.record_turn(at)?,
@@ -132,7 +151,13 @@ impl Machine<'_, '_> {
         trace.calls && trace.depth.is_none_or(|limit| depth < limit)
     }
 
-    fn enter_call(&mut self, routine: Sym, at: Option<At>, params: &[(Name, Ty, Option<At>)], args: &[u64]) -> Outcome<()> {
+    fn enter_call(
+        &mut self,
+        routine: Sym,
+        at: Option<At>,
+        params: &[(Name, Ty, Option<At>)],
+        args: &[u64],
+    ) -> Outcome<()> {
         let run: &mut Run = &mut self.state.observer.run;
         let (depth, site) = (run.depth, run.site);
         (run.depth, run.max_depth, run.call_count) = (depth + 1, run.max_depth.max(depth + 1), run.call_count + 1);
@@ -142,9 +167,11 @@ impl Machine<'_, '_> {
         }
         (totals.calls, totals.active) = (totals.calls + 1, totals.active + 1);
         if self.is_traced_at(depth) {
-            let shown: Vec<String> = params.iter().zip(args).map(|(param, &arg)| self.show_value(param.1, arg)).collect();
+            let shown: Vec<String> =
+                params.iter().zip(args).map(|(param, &arg)| self.show_value(param.1, arg)).collect();
             let program = self.source.program();
-            let line: String = program.positions().place(site).map(|place| format!(" :{}", place.line)).unwrap_or_default();
+            let line: String =
+                program.positions().place(site).map(|place| format!(" :{}", place.line)).unwrap_or_default();
             self.host.trace(&format!("{}→ {}({}){line}", indent(depth), program.show_sym(routine), shown.join(", ")));
         }
         self.record_entry(routine, at)?;
@@ -180,8 +207,15 @@ impl Machine<'_, '_> {
             for (&routine, totals) in &run.totals {
                 let unfinished: u64 = if totals.active > 0 { run.call_count - totals.count_at_entry } else { 0 };
                 let pos: Pos = program.decl(routine).pos();
-                let place = program.positions().place(pos).map(|place| format!("  {}:{}", program.show_name(place.file), place.line));
-                rows.push((totals.calls, totals.calls_within + unfinished, program.show_sym(routine) + &place.unwrap_or_default()));
+                let place = program
+                    .positions()
+                    .place(pos)
+                    .map(|place| format!("  {}:{}", program.show_name(place.file), place.line));
+                rows.push((
+                    totals.calls,
+                    totals.calls_within + unfinished,
+                    program.show_sym(routine) + &place.unwrap_or_default(),
+                ));
             }
             rows.sort_by(|a, b| b.0.cmp(&a.0).then_with(|| a.2.cmp(&b.2)).then(b.1.cmp(&a.1)));
             self.host.trace(&format!("{:>10} {:>10}  routine", "calls", "within"));

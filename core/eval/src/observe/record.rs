@@ -61,8 +61,12 @@ impl Entry {
 
 impl<'a> Machine<'_, 'a> {
     fn send(&mut self, text: &[u8]) -> Outcome<()> {
-        let header: &[u8] = if std::mem::replace(&mut self.state.observer.run.record.has_started, true) { b"" } else { HEADER };
-        self.host.record(header).and_then(|()| self.host.record(text)).or_else(|error| invalid(format!("cannot record the run: {error}")))
+        let header: &[u8] =
+            if std::mem::replace(&mut self.state.observer.run.record.has_started, true) { b"" } else { HEADER };
+        self.host
+            .record(header)
+            .and_then(|()| self.host.record(text))
+            .or_else(|error| invalid(format!("cannot record the run: {error}")))
     }
 
     /// Writes `(tag "name" (at …) value)`, after the cells that the value reaches.
@@ -76,7 +80,9 @@ impl<'a> Machine<'_, 'a> {
         if let Some(At { owner, index }) = at {
             entry.put(" (at");
             match owner {
-                Owner::Routine(sym) => entry.put(format_args!(" {}", program.pools.show(aowlsem_nif::Node::sym(sym, Default::default())))),
+                Owner::Routine(sym) => {
+                    entry.put(format_args!(" {}", program.pools.show(aowlsem_nif::Node::sym(sym, Default::default()))))
+                }
                 Owner::Module(module) => entry.quoted('"', program.names().bytes(module)),
             }
             entry.put(format_args!(" {index})"));
@@ -125,7 +131,13 @@ impl<'a> Machine<'_, 'a> {
             View::Int(value) | View::Enum(None, value) => return entry.put(format_args!(" {value}")),
             View::UInt(value) => return entry.put(format_args!(" {value}u")),
             View::Float(value) if value.is_finite() => return entry.put(format_args!(" {}", float_text(value))),
-            View::Float(value) => entry.put(if value.is_nan() { " (nan" } else if value > 0.0 { " (inf" } else { " (neginf" }),
+            View::Float(value) => entry.put(if value.is_nan() {
+                " (nan"
+            } else if value > 0.0 {
+                " (inf"
+            } else {
+                " (neginf"
+            }),
             View::Text(text) => return entry.quoted('"', &text),
             View::Enum(Some(sym), _) | View::Routine(Some(sym)) => {
                 let name: Name = self.program().base_name(sym);

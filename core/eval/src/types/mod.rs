@@ -27,9 +27,14 @@ pub enum Shape<'a> {
     Void,
     Bool,
     Char,
-    Int { signed: bool },
+    Int {
+        signed: bool,
+    },
     Float,
-    Enum { signed: bool, body: Node<'a> },
+    Enum {
+        signed: bool,
+        body: Node<'a>,
+    },
     Set(Ty),
     /// What a pointer points to is resolved only when it is followed, so types may refer to themselves.
     Pointer(Node<'a>),
@@ -42,7 +47,11 @@ pub enum Shape<'a> {
     /// A routine and then its environment.
     Closure(Node<'a>),
     /// An unchecked array has no elements of its own.
-    Array { element: Ty, first: i64, count: u32 },
+    Array {
+        element: Ty,
+        first: i64,
+        count: u32,
+    },
     Record(&'a Record<'a>),
 }
 
@@ -68,7 +77,18 @@ impl<'a> TypeInfo<'a> {
     fn new(shape: Shape<'a>, size: u32, align: u32, spelling: Node<'a>) -> Self {
         let active_hooks: u8 = if matches!(shape, Shape::Ref(_) | Shape::Closure(_)) { u8::MAX } else { 0 };
         let own_hooks = HookSet::default();
-        TypeInfo { shape, size, align, spelling, based_on: None, own_hooks, active_hooks, pointee: None, borrow: None, pointer: None }
+        TypeInfo {
+            shape,
+            size,
+            align,
+            spelling,
+            based_on: None,
+            own_hooks,
+            active_hooks,
+            pointee: None,
+            borrow: None,
+            pointer: None,
+        }
     }
 
     pub fn is_signed(&self) -> bool {
@@ -125,7 +145,8 @@ impl Ty {
 
 impl<'a> Types<'a> {
     pub fn new(word: u32) -> Self {
-        let scalar = |shape: Shape<'a>, size: u32, spelling: Node<'a>| TypeInfo::new(shape, size, size.max(1), spelling);
+        let scalar =
+            |shape: Shape<'a>, size: u32, spelling: Node<'a>| TypeInfo::new(shape, size, size.max(1), spelling);
         let fixed: [TypeInfo<'a>; 7] = [
             scalar(Shape::Void, 0, builtin::VOID),
             scalar(Shape::Bool, 1, builtin::BOOL),
@@ -206,7 +227,8 @@ impl<'a> Machine<'_, 'a> {
     /// The type that `node` spells.
     pub fn resolve(&mut self, node: Node<'a>) -> Outcome<Ty> {
         let word: u32 = self.state.types.word;
-        let bytes = || node.kid(0).as_int().filter(|bits| matches!(bits, 8 | 16 | 32 | 64)).map_or(word, |n| n as u32 / 8);
+        let bytes =
+            || node.kid(0).as_int().filter(|bits| matches!(bits, 8 | 16 | 32 | 64)).map_or(word, |n| n as u32 / 8);
         Ok(match node.tag() {
             Tag::Sym => return self.resolve_named(Sym::from_index(node.bits() as u32)),
             Tag::Int | Tag::UInt => Ty::integer(bytes(), node.is(Tag::Int)),

@@ -23,7 +23,10 @@ pub struct Field<'a> {
 pub enum Part<'a> {
     Field(usize),
     /// Each branch comes after its `ranges`, or `.` for `else`.
-    Variant { selector: usize, branches: &'a [(Node<'a>, &'a [Part<'a>])] },
+    Variant {
+        selector: usize,
+        branches: &'a [(Node<'a>, &'a [Part<'a>])],
+    },
 }
 
 pub struct Record<'a> {
@@ -190,6 +193,7 @@ impl<'a> Machine<'_, 'a> {
 }
 
 pub fn stated_alignment(pragmas: Node<'_>) -> u32 {
-    let stated: Option<i128> = pragmas.pragma(Tag::Align).and_then(|pragma| pragma.kid(0).peel(Tag::Suffixed).ordinal());
+    let stated: Option<i128> =
+        pragmas.pragma(Tag::Align).and_then(|pragma| pragma.kid(0).peel(Tag::Suffixed).ordinal());
     stated.and_then(|align| u32::try_from(align).ok()).filter(|align| align.is_power_of_two()).unwrap_or(1)
 }

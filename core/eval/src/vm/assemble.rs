@@ -49,7 +49,8 @@ pub fn assemble(code: &Code, warming: Option<FunctionId>) -> Outcome<Assembled> 
     let mut assembler: Assembler = Assembler::new(code, if in_loops.contains(&true) { MAX_HOISTED } else { 0 });
     let mut labels: Table<Label, usize> = Table::filled(code.label_count as usize, 0);
     for (inst, is_in_loop) in code.insts.iter().zip(in_loops) {
-        (assembler.spot, assembler.is_in_loop, assembler.next_scratch) = (inst.spot, is_in_loop, assembler.first_scratch);
+        (assembler.spot, assembler.is_in_loop, assembler.next_scratch) =
+            (inst.spot, is_in_loop, assembler.first_scratch);
         match inst.op {
             Op::Label(label) => labels[label] = assembler.out.instrs.len(),
             _ => assembler.inst(inst),
@@ -96,7 +97,18 @@ impl<'c> Assembler<'c> {
         let outgoing: u32 = end + 8 * (SCRATCH_WORDS + hoisted_limit as u32);
         let out = Assembled { instrs: Vec::new(), spots: Vec::new(), frame_size: outgoing + code.outgoing_size + 8 };
         let (hoisted, spot) = (FxHashMap::default(), SpotId(0));
-        Assembler { code, offsets, first_scratch: end, next_scratch: end, hoisted, hoisted_limit, outgoing, out, spot, is_in_loop: false }
+        Assembler {
+            code,
+            offsets,
+            first_scratch: end,
+            next_scratch: end,
+            hoisted,
+            hoisted_limit,
+            outgoing,
+            out,
+            spot,
+            is_in_loop: false,
+        }
     }
 
     fn push(&mut self, instr: Instr) {
@@ -181,7 +193,8 @@ impl<'c> Assembler<'c> {
     /// The offset of an access to the frame that needs no check.
     fn in_frame(&self, access: Access, address: &[Operand]) -> Option<u32> {
         let &[Operand::Frame(start)] = address else { return None };
-        let limit: u32 = if start & OUTGOING != 0 { self.outgoing + self.code.outgoing_size } else { self.code.fixed_size };
+        let limit: u32 =
+            if start & OUTGOING != 0 { self.outgoing + self.code.outgoing_size } else { self.code.fixed_size };
         self.resolve(start).checked_add_signed(access.offset).filter(|offset| offset + access.width.bytes() <= limit)
     }
 
@@ -205,7 +218,10 @@ impl<'c> Assembler<'c> {
                 let value: u32 = self.word(value);
                 Instr::store_indexed(access.width, self.indexed(access, base, index, value))
             }
-            _ => Instr::store(access.width, Near { value: self.word(value), base: self.word(address[0]), offset: access.offset }),
+            _ => Instr::store(
+                access.width,
+                Near { value: self.word(value), base: self.word(address[0]), offset: access.offset },
+            ),
         }
     }
 }

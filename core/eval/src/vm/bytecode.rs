@@ -62,7 +62,10 @@ pub struct ForkImm {
 #[repr(u8)]
 pub enum Instr {
     Move(One),
-    Const { to: u32, imm: u64 },
+    Const {
+        to: u32,
+        imm: u64,
+    },
     /// The address of the frame's byte `a`.
     FrameAddress(One),
     /// Writes only as many bytes as the width has.
@@ -127,7 +130,10 @@ pub enum Instr {
     Copy(Two),
     /// As `Copy`, with the size in a register.
     CopyBytes(Two),
-    Zero { to: u32, size: u32 },
+    Zero {
+        to: u32,
+        size: u32,
+    },
 
     Jump(i32),
     IfEq(Fork),
@@ -148,14 +154,29 @@ pub enum Instr {
     IfUnsignedLeImm(ForkImm),
     IfUnsignedGeImm(ForkImm),
     /// Takes the jump that is `a - first` after the next instruction, or goes on after `count` of them.
-    Switch { a: u32, count: u32, first: i64 },
+    Switch {
+        a: u32,
+        count: u32,
+        first: i64,
+    },
 
     /// The callee's frame starts at the offset `frame`.
-    Call { function: FunctionId, frame: u32 },
-    CallIndirect { address: u32, frame: u32 },
+    Call {
+        function: FunctionId,
+        frame: u32,
+    },
+    CallIndirect {
+        address: u32,
+        frame: u32,
+    },
     Return,
     /// The arguments are the `count` words from the offset `frame` on.
-    Native { native: Native, to: u32, frame: u32, count: u32 },
+    Native {
+        native: Native,
+        to: u32,
+        frame: u32,
+        count: u32,
+    },
     Allocate(One),
     Free(u32),
     AllocatedSize(One),
@@ -292,9 +313,13 @@ impl Instr {
         use Instr::*;
         match self {
             Jump(target) => Some(target),
-            IfEq(fork) | IfNe(fork) | IfLt(fork) | IfLe(fork) | IfUnsignedLt(fork) | IfUnsignedLe(fork) => Some(&mut fork.target),
+            IfEq(fork) | IfNe(fork) | IfLt(fork) | IfLe(fork) | IfUnsignedLt(fork) | IfUnsignedLe(fork) => {
+                Some(&mut fork.target)
+            }
             IfFloatLt(fork) | IfFloatNotLt(fork) | If(_, fork) => Some(&mut fork.target),
-            IfEqImm(fork) | IfNeImm(fork) | IfLtImm(fork) | IfLeImm(fork) | IfGtImm(fork) | IfGeImm(fork) => Some(&mut fork.target),
+            IfEqImm(fork) | IfNeImm(fork) | IfLtImm(fork) | IfLeImm(fork) | IfGtImm(fork) | IfGeImm(fork) => {
+                Some(&mut fork.target)
+            }
             IfUnsignedLeImm(fork) | IfUnsignedGeImm(fork) => Some(&mut fork.target),
             _ => None,
         }

@@ -50,7 +50,10 @@ pub enum Op {
     /// `base + index * scale`.
     Index(u32),
     /// Base and index. Unless it is part of a copy, it stays even if its value is unused, since it may fail.
-    Load { access: Access, is_optional: bool },
+    Load {
+        access: Access,
+        is_optional: bool,
+    },
     /// Base, index and value.
     Store(Access),
     Copy(u32),
@@ -59,7 +62,10 @@ pub enum Op {
     Jump(Label),
     Branch(Test, Label),
     /// It is followed by `count` cases, and goes on after them if the operand is none of those.
-    Switch { first: i64, count: u32 },
+    Switch {
+        first: i64,
+        count: u32,
+    },
     Case(Label),
     /// Without a function, the operand is its address.
     Call(Option<FunctionId>),

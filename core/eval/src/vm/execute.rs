@@ -275,7 +275,9 @@ unsafe fn execute(machine: &mut Machine<'_, '_>, start: Activation, callers: &mu
             Instr::ShrImm(o) => binary!(o, Binary::Shr, o.imm),
             Instr::UnsignedShrImm(o) => binary!(o, Binary::UnsignedShr, o.imm),
             Instr::DivPower(o) => set!(o.to, (toward_zero(reg!(o.a), o.imm) >> o.imm) as u64),
-            Instr::RemPower(o) => set!(o.to, reg!(o.a).wrapping_sub((toward_zero(reg!(o.a), o.imm) >> o.imm << o.imm) as u64)),
+            Instr::RemPower(o) => {
+                set!(o.to, reg!(o.a).wrapping_sub((toward_zero(reg!(o.a), o.imm) >> o.imm << o.imm) as u64))
+            }
             Instr::Index(at) => set!(at.value, indexed!(at)),
 
             Instr::Load64(at) => load!(Width::W64, at, near),

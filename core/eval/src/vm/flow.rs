@@ -71,7 +71,10 @@ fn drop_unreached(code: &mut Code) {
 fn straighten(code: &mut Code) {
     let insts: Vec<Inst> = std::mem::take(&mut code.insts);
     let leads_to = |index: usize, target: Label| {
-        insts[index..].iter().take_while(|inst| matches!(inst.op, Op::Label(_))).any(|inst| inst.op == Op::Label(target))
+        insts[index..]
+            .iter()
+            .take_while(|inst| matches!(inst.op, Op::Label(_)))
+            .any(|inst| inst.op == Op::Label(target))
     };
     let mut cold: Vec<Inst> = Vec::new();
     let mut index: usize = 0;
@@ -118,7 +121,8 @@ pub fn rotate_loops(code: &mut Code) {
         let mut replacement: Vec<Inst> = Vec::new();
         if let Op::Jump(target) = code.insts[index].op {
             let start: usize = first_real(code, labels[target]);
-            let end: usize = start + code.insts[start..].iter().take(MAX_ROTATED).take_while(|inst| !inst.op.is_boundary()).count();
+            let end: usize =
+                start + code.insts[start..].iter().take(MAX_ROTATED).take_while(|inst| !inst.op.is_boundary()).count();
             match code.insts.get(end).map(|last| last.op) {
                 Some(Op::Return) => replacement.extend_from_slice(&code.insts[start..=end]),
                 Some(Op::Branch(_, exit)) => {
@@ -134,7 +138,11 @@ pub fn rotate_loops(code: &mut Code) {
     }
     for ((inst, replacement), label) in std::mem::take(&mut code.insts).into_iter().zip(replacements).zip(label_after) {
         let label: Option<Inst> = label.map(|label| bare(Op::Label(label), &inst));
-        if replacement.is_empty() { code.insts.push(inst) } else { code.insts.extend(replacement) }
+        if replacement.is_empty() {
+            code.insts.push(inst)
+        } else {
+            code.insts.extend(replacement)
+        }
         code.insts.extend(label);
     }
     decide_known_branches(code);

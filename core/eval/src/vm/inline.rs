@@ -58,7 +58,13 @@ impl Inliner<'_, '_, '_> {
         let (first_local, first_label) = (self.out.body.locals.len() as u32, self.out.body.label_count);
         body.locals.rows().iter().for_each(|&local| _ = self.out.body.locals.push(local));
         self.out.body.label_count += body.label_count;
-        Instance { body, first_local, first_label, known_inputs: Vec::new(), exprs: Table::filled(body.exprs.len(), None) }
+        Instance {
+            body,
+            first_local,
+            first_label,
+            known_inputs: Vec::new(),
+            exprs: Table::filled(body.exprs.len(), None),
+        }
     }
 
     fn push(&mut self, action: Action, spot: SpotId) {
@@ -72,10 +78,13 @@ impl Inliner<'_, '_, '_> {
         }
         let copy: ExprId = match instance.body.exprs[expr] {
             Expr::Const(value) => self.out.body.constant(value),
-            Expr::Address(local, offset) => self.out.body.exprs.push(Expr::Address(LocalId(instance.first_local + local.0), offset)),
+            Expr::Address(local, offset) => {
+                self.out.body.exprs.push(Expr::Address(LocalId(instance.first_local + local.0), offset))
+            }
             Expr::Load(width, address) => {
                 let is_it = |known: &&(LocalId, ExprId)| {
-                    instance.body.exprs[address] == Expr::Address(known.0, 0) && instance.body.locals[known.0] == Piece::Scalar(width)
+                    instance.body.exprs[address] == Expr::Address(known.0, 0)
+                        && instance.body.locals[known.0] == Piece::Scalar(width)
                 };
                 match instance.known_inputs.iter().find(is_it) {
                     Some(&(_, value)) => value,
@@ -103,7 +112,8 @@ impl Inliner<'_, '_, '_> {
         self.open.push(function);
         let stmts: &[Stmt] = &instance.body.stmts;
         for (index, stmt) in stmts.iter().enumerate() {
-            let spot: SpotId = self.out.spots.push(Spot { function, pos: stmt.pos, caller: caller.map(|caller| caller.0) });
+            let spot: SpotId =
+                self.out.spots.push(Spot { function, pos: stmt.pos, caller: caller.map(|caller| caller.0) });
             let mut action: Action = stmt.action.clone();
             action.each_expr(|expr| *expr = self.expr(instance, *expr));
             action.each_target(|target| target.0 += instance.first_label);

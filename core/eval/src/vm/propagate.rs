@@ -39,7 +39,8 @@ struct Propagator<'c> {
 
 pub fn propagate(code: &mut Code) {
     let count: usize = code.registers.len();
-    let mut writes: Table<Reg, u32> = code.registers.rows().iter().map(|home| u32::from(*home != Home::Anywhere)).collect();
+    let mut writes: Table<Reg, u32> =
+        code.registers.rows().iter().map(|home| u32::from(*home != Home::Anywhere)).collect();
     code.insts.iter().filter_map(|inst| inst.to).for_each(|to| writes[to] += 1);
     let mut propagator = Propagator {
         registers: &code.registers,
@@ -123,7 +124,9 @@ impl Propagator<'_> {
 
     fn is_within(&self, operand: Operand, width: Width) -> bool {
         match self.definition(operand) {
-            Some((Op::Load { access: Access { width: inner, .. }, .. } | Op::Unary(Unary::Narrow(inner)), _)) => width.holds(inner),
+            Some((Op::Load { access: Access { width: inner, .. }, .. } | Op::Unary(Unary::Narrow(inner)), _)) => {
+                width.holds(inner)
+            }
             known => matches!(known, Some((Op::Binary(Binary::Compare(_)), _))),
         }
     }
@@ -179,7 +182,12 @@ impl Propagator<'_> {
                 inst.erase();
                 inst.op = if test.holds(x, y) { Op::Jump(target) } else { Op::Nothing };
             }
-            (Test::Eq | Test::Ne, _, Operand::Imm(flag @ (0 | 1)), Some((Op::Binary(Binary::Compare(inner)), [x, y]))) => {
+            (
+                Test::Eq | Test::Ne,
+                _,
+                Operand::Imm(flag @ (0 | 1)),
+                Some((Op::Binary(Binary::Compare(inner)), [x, y])),
+            ) => {
                 let (test, x, y) = if test.holds(1, flag) { (inner, x, y) } else { inner.negated(x, y) };
                 (inst.op, inst.args) = (Op::Branch(test, target), smallvec![x, y]);
                 self.simplify_branch(inst, test, target, x, y);

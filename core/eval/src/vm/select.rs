@@ -186,7 +186,8 @@ impl Selector<'_> {
             }
             Action::Zero { to, size } => match self.place(to) {
                 place if size > MAX_SPLIT_SIZE => self.push(Op::Zero(size), None, &[Self::address(place)]),
-                place => scalars(Piece::Bytes(size)).for_each(|(offset, width)| self.write(place, offset, width, Operand::Imm(0))),
+                place => scalars(Piece::Bytes(size))
+                    .for_each(|(offset, width)| self.write(place, offset, width, Operand::Imm(0))),
             },
             Action::Label(label) => self.push(Op::Label(label), None, &[]),
             Action::Jump(label) => self.push(Op::Jump(label), None, &[]),
@@ -220,7 +221,8 @@ impl Selector<'_> {
     }
 
     fn switch(&mut self, value: Operand, arms: &[Arm], otherwise: Label) {
-        let span: i128 = arms.first().zip(arms.last()).map_or(0, |(low, high)| i128::from(high.last) - i128::from(low.first) + 1);
+        let span: i128 =
+            arms.first().zip(arms.last()).map_or(0, |(low, high)| i128::from(high.last) - i128::from(low.first) + 1);
         match arms {
             [] => {}
             [first, ..] if span <= MAX_TABLE => {
@@ -264,7 +266,8 @@ impl Selector<'_> {
 
     fn call(&mut self, call: &Call) {
         let mut offset: u32 = 0;
-        let results: SmallVec<[Place; 2]> = call.outputs.iter().map(|&(piece, _)| self.outgoing(&mut offset, piece)).collect();
+        let results: SmallVec<[Place; 2]> =
+            call.outputs.iter().map(|&(piece, _)| self.outgoing(&mut offset, piece)).collect();
         call.inputs.iter().for_each(|&(piece, arg)| self.pass(&mut offset, piece, arg));
         match call.callee {
             Callee::Direct(function) => self.push(Op::Call(Some(function)), None, &[]),
