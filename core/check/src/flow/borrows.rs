@@ -265,7 +265,9 @@ impl<'a> Flow<'_, 'a> {
         let mut borrows: Vec<Borrow> = self.frame.borrows.split_off(first_borrow);
         borrows.retain(|borrow| {
             let is_ending = |sym: Sym| self.variables.rank(sym) >= first_rank;
-            let (holder_ends, ended_owner) = (is_ending(borrow.holder), borrow.path.root().filter(|&it| is_ending(it)));
+            let holder_ends: bool = is_ending(borrow.holder);
+            // A name that an inner list left visible, as a template's does, may well outlast this list too.
+            let ended_owner = borrow.path.root().filter(|&it| is_ending(it) && self.variables.is_at_this_depth(it));
             if let Some(owner) = ended_owner.filter(|_| !holder_ends) {
                 let when: String = format!("before `{}` does", self.program.show_sym(borrow.holder));
                 self.report_dangling(owner, borrow.pos, &when);

@@ -113,6 +113,11 @@ impl Facts {
         self.0.dedup_by_key(|fact| fact.key());
     }
 
+    /// Joins with a path that Nimony ignores, which therefore only ends the facts that Nimony does not have.
+    pub fn join_unassumed(&mut self, ignored: &Facts) {
+        self.retain(|fact| fact.lifetime == Lifetime::UntilAssigned || ignored.imply(fact.bound));
+    }
+
     fn above(&self, lesser: PlaceId) -> impl Iterator<Item = Bound> {
         let start: usize = self.0.partition_point(|fact| fact.bound.lesser < lesser);
         self.0[start..].iter().map(|fact| fact.bound).take_while(move |bound| bound.lesser == lesser)

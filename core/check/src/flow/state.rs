@@ -8,8 +8,8 @@ use super::facts::Facts;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Default)]
 pub enum Reach {
     Never,
-    /// Only by running a `for` loop to its end. Nimony asks for no proof of initialisation on such a path, and its
-    /// library relies on that.
+    /// Only by running a `for` loop to its end. Nimony asks for no proof of initialisation on such a path, and
+    /// ignores it where it meets another.
     Excused,
     #[default]
     Normally,
@@ -68,13 +68,15 @@ impl State {
         if other.reach == Reach::Never {
             return;
         }
-        self.facts.join(&other.facts);
         if self.reach == other.reach {
+            self.facts.join(&other.facts);
             self.assigned.truncate(other.assigned.len());
             self.assigned.iter_mut().zip(&other.assigned).for_each(|(ours, theirs)| *ours &= theirs);
         } else if self.reach < other.reach {
-            self.reach = other.reach;
-            self.assigned.clone_from(&other.assigned);
+            let excused: State = std::mem::replace(self, other.clone());
+            self.facts.join_unassumed(&excused.facts);
+        } else {
+            self.facts.join_unassumed(&other.facts);
         }
     }
 }

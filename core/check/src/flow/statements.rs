@@ -15,6 +15,7 @@ impl<'a> Flow<'_, 'a> {
         let is_list: bool = matches!(body.tag(), Tag::Stmts | Tag::Scope);
         let Some((&last, leading)) = if is_list { body.kids() } else { body.spliced() }.split_last() else { return };
         let (first_variable, first_borrow): (u32, usize) = (self.variables.next_rank(), self.frame.borrows.len());
+        self.variables.depth += 1;
         leading.iter().for_each(|&statement| self.statement(statement));
         if target.role == Role::None {
             self.statement(last);
@@ -28,6 +29,7 @@ impl<'a> Flow<'_, 'a> {
         if self.frame.borrows.len() > first_borrow {
             self.end_borrows(first_variable, first_borrow);
         }
+        self.variables.depth -= 1;
     }
 
     /// Walks all but the last child of `list`, and returns the last.

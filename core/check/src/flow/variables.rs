@@ -12,6 +12,8 @@ use crate::errors::Problem;
 struct Variable {
     /// Counts declarations from 1 in the order of the walk; 0 for a symbol that it has not passed.
     rank: u32,
+    /// How many statement lists enclose its declaration.
+    depth: u32,
     /// None if it has had a value from the start.
     slot: Option<Slot>,
     is_loop_variable: bool,
@@ -23,11 +25,13 @@ pub struct Variables {
     variables: Vec<Variable>,
     count: u32,
     slot_count: u32,
+    /// How many statement lists enclose the walk.
+    pub depth: u32,
 }
 
 impl Variables {
     pub fn new(symbol_count: usize) -> Self {
-        Variables { variables: Vec::with_capacity(symbol_count), count: 0, slot_count: 0 }
+        Variables { variables: Vec::with_capacity(symbol_count), count: 0, slot_count: 0, depth: 0 }
     }
 
     #[inline]
@@ -41,11 +45,16 @@ impl Variables {
             self.variables.resize(sym.index() + 256, Variable::default());
         }
         self.count += 1;
-        self.variables[sym.index()] = Variable { rank: self.count, ..variable };
+        self.variables[sym.index()] = Variable { rank: self.count, depth: self.depth, ..variable };
     }
 
     pub fn rank(&self, sym: Sym) -> u32 {
         self.get(sym).rank
+    }
+
+    /// Whether `sym` is declared as deep as the walk now is.
+    pub fn is_at_this_depth(&self, sym: Sym) -> bool {
+        self.get(sym).depth == self.depth
     }
 
     pub fn next_rank(&self) -> u32 {
@@ -139,7 +148,12 @@ impl<'a> Flow<'_, 'a> {
     #[inline]
     pub(super) fn forbid_reassignment(&mut self, sym: Sym, pos: Pos) {
         let decl: Node<'a> = self.program.visible_decl(&self.locals, sym);
-        if matches!(decl.tag(), Tag::Let | Tag::GlobalLet | Tag::ThreadLet) && !self.may_lack_value(sym) {
+        let has_value: bool = self
+            .variables
+            .get(sym)
+            .slot
+            .is_none_or(|slot| self.state.reach != Reach::Never && self.state.is_assigned(slot));
+        if has_value && matches!(decl.tag(), Tag::Let | Tag::GlobalLet | Tag::ThreadLet) {
             self.report_reassignment(sym, decl, pos);
         }
     }
