@@ -31,7 +31,11 @@ fn x_writes_the_index_that_checking_does() {
     let expected = sandbox.read(&index);
     assert!(expected.contains("(kv Box.0.") && expected.contains("(fromexport"));
     fs::remove_file(sandbox.path(&index)).unwrap();
-    sandbox.run(&["x", &sandbox.cached("main", "s.nif")]).succeeds();
+    // The tools that need `x` list each exported symbol.
+    let (typed, shapes) = (sandbox.cached("main", "s.nif"), sandbox.cached("shapes", "s.nif"));
+    let export = format!("(export sides.0.{})(type", &shapes["nimcache/".len()..shapes.len() - ".s.nif".len()]);
+    sandbox.write(&typed, sandbox.read(&typed).replacen("(type", &export, 1));
+    sandbox.run(&["x", &typed]).succeeds();
     assert_eq!(sandbox.read(&index), expected);
 }
 

@@ -148,9 +148,18 @@ impl Project {
             };
             pools.positions.place(pos).is_some_and(is_there)
         };
+        let text: Vec<u8> = disk::read(&source.absolute_path).unwrap_or_default();
+        let line: &[u8] = text.split(|&byte| byte == b'\n').nth((place.line as usize).wrapping_sub(1)).unwrap_or(&[]);
         let own: Option<&str> = typed_files.iter().copied().find(|path| paths::module_name(path) == source.suffix);
         for &path in typed_files.iter().filter(|&&path| own.is_none_or(|own| own == path)) {
-            if let Some(&sighting) = survey(self, pools, library, path, &covers)?.first() {
+            let found: Vec<Sighting> = survey(self, pools, library, path, &covers)?;
+            // Symbols that the checker made, such as `result`, share places with those that were written.
+            let likeliness = |sighting: &Sighting| {
+                let column = pools.positions.place(sighting.pos).map_or(0, |at| at.column as usize);
+                let name: &[u8] = pools.names.bytes(pools.symbols.base(sighting.sym));
+                (line.get(column..).is_some_and(|rest| rest.starts_with(name)), column)
+            };
+            if let Some(sighting) = found.into_iter().rev().max_by_key(likeliness) {
                 return Ok((path, sighting));
             }
         }

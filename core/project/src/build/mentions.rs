@@ -103,7 +103,7 @@ mod tests {
 
     #[test]
     fn paths_are_spelled_out_and_false_conditions_skipped() {
-        let list = br#"(stmts (import (infix / std (bracket os (infix as sets s))) (prefix ../ up))
+        let list = br#"(stmts (import (infix / std (bracket os (infix as sets s))) (prefix \2E\2E/ up))
             (import (when (call defined nowhere)) never) (fromimport (when (prefix not false)) "a b" name)
             (include (when false) part) (import (pragmax twin (pragmas cyclic))))"#;
         let found = read(list, &mut Pools::default(), &Target::default()).unwrap();
