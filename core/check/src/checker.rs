@@ -154,6 +154,7 @@ pub struct Checker<'a> {
     /// How many generic definitions enclose this place. Inside one, nothing is instantiated.
     pub generic_depth: u32,
     pub template_depth: u32,
+    pub expansion_overruns: u32,
     pub when_depth: u32,
     /// How many `cast(uncheckedAccess)` blocks enclose this place.
     pub unchecked_access_depth: u32,
@@ -206,6 +207,7 @@ impl<'a> Checker<'a> {
             authors: Vec::new(),
             generic_depth: 0,
             template_depth: 0,
+            expansion_overruns: 0,
             when_depth: 0,
             unchecked_access_depth: 0,
             typevar_uses: 0,

@@ -9,7 +9,7 @@ use super::UntypedBody;
 use crate::checker::{Allow, Checker, RoutineState, Typed};
 use crate::errors::Problem;
 use crate::generics::Bindings;
-use crate::limits::MAX_EXPANSION_DEPTH;
+use crate::limits::{MAX_EXPANSION_DEPTH, MAX_EXPANSION_OVERRUNS};
 
 /// A call that overload resolution has matched to a template.
 pub struct TemplateCall<'s, 'a> {
@@ -60,16 +60,18 @@ impl<'a> Checker<'a> {
         expected: Node<'a>,
         expand: impl FnOnce(&mut Self) -> Typed<'a>,
     ) -> Typed<'a> {
-        // Past the limit, the depth stays there until the outermost expansion ends, so that all of them end quickly.
-        if self.template_depth >= MAX_EXPANSION_DEPTH {
+        if self.template_depth == 0 {
+            self.expansion_overruns = 0;
+        }
+        if self.template_depth >= MAX_EXPANSION_DEPTH || self.expansion_overruns >= MAX_EXPANSION_OVERRUNS {
             let problem =
                 Problem::error(Code::LimitExceeded, call.pos(), format!("`{}` keeps expanding", self.show_sym(sym)))
                     .note(format!("expansions may nest {MAX_EXPANSION_DEPTH} deep"))
-                    .consequence_if(self.template_depth > MAX_EXPANSION_DEPTH);
-            self.template_depth = MAX_EXPANSION_DEPTH + 1;
+                    .consequence_if(self.expansion_overruns > 0);
+            self.expansion_overruns += 1;
             return Typed::unknown(self.fail(problem, Node::EMPTY));
         }
-        let (depth, decl_pos) = (self.template_depth, self.decl(sym).pos());
+        let decl_pos: Pos = self.decl(sym).pos();
         self.template_depth += 1;
         self.trace.push(call.pos());
         self.push_author(sym, decl_pos);
@@ -77,9 +79,7 @@ impl<'a> Checker<'a> {
         self.authors.pop();
         let value = Typed { kind: value.kind, ..self.typed_as(value.node, value.ty, expected) };
         self.trace.pop();
-        if depth == 0 || self.template_depth <= MAX_EXPANSION_DEPTH {
-            self.template_depth = depth;
-        }
+        self.template_depth -= 1;
         value
     }
 
