@@ -34,8 +34,8 @@ impl<'a> Checker<'a> {
     /// Expands and checks a call of a template, and coerces it to the template's result type and then to `expected`.
     pub fn expand_template(&mut self, call: &TemplateCall<'_, 'a>, expected: Node<'a>, allow: Allow) -> Typed<'a> {
         let pos: Pos = call.node.pos();
-        self.expanded.push(Node::sym(call.template, pos));
         self.expanding(call.template, call.node, expected, |checker| {
+            checker.expanded.push(Node::sym(call.template, pos));
             let decl: Node<'a> = checker.template_with_body(call.template);
             let expansion: Node<'a> = match Routine::of(decl).pragmas.pragma(Tag::Plugin) {
                 Some(plugin) => match checker.expand_template_plugin(plugin.kid(0), call.node) {
