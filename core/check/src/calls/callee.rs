@@ -69,7 +69,10 @@ impl<'a> Checker<'a> {
             Member::Qualified(named) if named.node.is(Tag::Err) => return Err(named.node),
             Member::Qualified(named) => call.callee = named,
             Member::Field(field) if field.ty.is_routine_type() || field.node.is(Tag::Err) => call.callee = field,
-            Member::Field(_) | Member::None => {
+            member => {
+                if let Member::Field(field) = member {
+                    call.shadowed_field = Some(field.ty);
+                }
                 self.plain_callee(call, name);
                 call.name = self.name_of(call.callee.node);
                 call.args.push(Arg::new(receiver, dot.kid(0)));

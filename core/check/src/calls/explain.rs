@@ -1,38 +1,18 @@
-//! The error for a call that has failed. The candidates are matched once more, now to learn why each lost.
-
-use std::cmp::Reverse;
+//! The error for a call that has failed.
 
 use aowlsem_diag::Code;
-use aowlsem_ir::{Classify, Local, Syntax};
+use aowlsem_ir::{Classify, Syntax};
 use aowlsem_nif::{Name, Node, Pos, Tag};
 
-use super::arguments::{Arg, Args, is_varargs};
+use super::arguments::Arg;
 use super::candidates::Candidate;
 use super::ranking::Contest;
-use super::signature::Mismatch;
 use super::{Call, CallForm};
 use crate::checker::{Checker, Typed};
 use crate::errors::{Problem, is_poisoned};
-use crate::generics::Bindings;
-use crate::matching::Reason;
 
 /// How many candidates an error lists.
-const SHOWN_CANDIDATES: usize = 3;
-
-/// A candidate and why it lost.
-struct Loser<'a> {
-    candidate: Candidate<'a>,
-    mismatch: Mismatch<'a>,
-    /// In the candidate's order.
-    args: Args<'a>,
-    takes_as_many: bool,
-    /// How many arguments fit their parameters, each taken alone.
-    fitting: usize,
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
+pub(super) const SHOWN_CANDIDATES: usize = 3;
 
 impl<'a> Checker<'a> {
     /// `written` is the callee as it was checked, before other symbols of its name were looked for.
@@ -86,7 +66,11 @@ impl<'a> Checker<'a> {
         let error: Node<'a> = self.unknown_field(receiver.ty, field, call.node.pos(), original);
         let follows: bool = self.is_spoiled(&receiver);
         let note: Option<String> = (!candidates.is_empty() && !follows).then(|| {
-            format!("no routine `{}` takes a `{}` alone either", self.show_name(name), self.show_type(receiver.ty))
+            format!(
+                "no routine `{}` takes a `{}` alone either",
+                self.show_name(name),
+                self.show_type(receiver.ty.unmodified())
+            )
         });
         if let Some(problem) = self.problem_of(error) {
             problem.is_consequence |= follows;
@@ -97,8 +81,19 @@ impl<'a> Checker<'a> {
 
     fn without_candidates(&mut self, call: &Call<'a>, callee: Typed<'a>, original: Node<'a>) -> Node<'a> {
         if let Some(name) = callee.node.as_ident().filter(|_| call.form == CallForm::Plain) {
-            let unknown: Node<'a> = self.unknown_name(name, callee.node, true);
-            return call.rebuilt(self, unknown);
+            let Some(ty) = call.shadowed_field else {
+                let unknown: Node<'a> = self.unknown_name(name, callee.node, true);
+                return call.rebuilt(self, unknown);
+            };
+            let message: String = format!(
+                "the field `{}` has the type `{}`, so it cannot be called",
+                self.show_name(name),
+                self.show_type(ty)
+            );
+            return self.fail(
+                Problem::error(Code::NotCallable, callee.node.pos(), message).consequence_if(is_poisoned(ty)),
+                original,
+            );
         }
         if callee.node.has_error() {
             return original;
@@ -155,43 +150,7 @@ impl<'a> Checker<'a> {
         problem.help("add or convert an argument, or put the module's name in front, to tell them apart")
     }
 
-    fn rejection(&mut self, call: &Call<'a>, name: Option<Name>, candidates: &[Candidate<'a>]) -> Problem {
-        let mut losers: Vec<Loser<'a>> =
-            candidates.iter().filter_map(|candidate| self.loser(call, candidate)).collect();
-        let is_own =
-            |loser: &Loser<'a>| loser.candidate.sym.and_then(|sym| self.symbols().module(sym)) == Some(self.module);
-        let comes_far = |loser: &Loser<'a>| !matches!(loser.mismatch, Mismatch::Argument { index: 0, .. });
-        losers.sort_by_key(|loser| Reverse((loser.fitting, loser.takes_as_many, comes_far(loser), is_own(loser))));
-        let follows: bool =
-            losers.iter().any(|loser| loser.candidate.params().iter().any(|param| param.kid(3).has_error()));
-        let is_count = |loser: &Loser<'a>| !matches!(loser.mismatch, Mismatch::Argument { .. }) && loser.fitting > 0;
-        // One candidate is enough if it is the only one, or the only one that all the given arguments fit.
-        let stands_out: bool = match &losers[..] {
-            [best, second, ..] => is_count(best) && best.fitting > second.fitting,
-            _ => call.form == CallForm::Plain,
-        };
-        if let Some(best) = losers.first().filter(|_| stands_out) {
-            let problem: Problem = self.mismatch_problem(call, best);
-            let signature: String = format!("the routine is `{}`", self.show_candidate(&best.candidate));
-            return self
-                .with_declaration(problem.note(signature), &best.candidate, "declared here")
-                .consequence_if(follows);
-        }
-        let all_lack: bool = losers.iter().all(|loser| matches!(loser.mismatch, Mismatch::Missing(_)));
-        let code: Code = if all_lack { Code::TooFewArguments } else { Code::NoMatchingOverload };
-        let mut problem = Problem::error(code, call.node.pos(), self.headline(call, name));
-        for loser in losers.iter().take(SHOWN_CANDIDATES) {
-            let Problem { message, notes, .. } = self.mismatch_problem(call, loser);
-            let reasons: Vec<String> = std::iter::once(message).chain(notes).collect();
-            problem = problem.note(format!("`{}`: {}", self.show_candidate(&loser.candidate), reasons.join("; ")));
-        }
-        if losers.len() > SHOWN_CANDIDATES {
-            problem = problem.note(format!("and {}", counted(losers.len() - SHOWN_CANDIDATES, "more overload")));
-        }
-        problem.consequence_if(follows)
-    }
-
-    fn headline(&mut self, call: &Call<'a>, name: Option<Name>) -> String {
+    pub(super) fn headline(&mut self, call: &Call<'a>, name: Option<Name>) -> String {
         let types: Vec<String> = call.args.iter().map(|arg| self.show_argument_type(arg)).collect();
         let name: String = name.map(|name| self.show_name(name)).unwrap_or_default();
         match (call.form, &types[..]) {
@@ -205,76 +164,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn loser(&mut self, call: &Call<'a>, candidate: &Candidate<'a>) -> Option<Loser<'a>> {
-        let params: &[Node<'a>] = candidate.params();
-        let as_given: Mismatch<'a> = self.match_call(call, candidate).err()?;
-        // An argument that a converter takes is not the one at fault.
-        let (mismatch, args): (Mismatch<'a>, Args<'a>) = match self.with_converters(call, candidate) {
-            Some((args, _)) => {
-                (self.match_signature(candidate, &args, call.generic_args, Bindings::default()).err()?, args)
-            }
-            None if call.has_named_args => {
-                (as_given, self.in_parameter_order(params, &call.args).unwrap_or(call.args.clone()))
-            }
-            None => (as_given, call.args.clone()),
-        };
-        let fits = |(param, arg): &(&Node<'a>, &Arg<'a>)| self.try_fit(arg.value(), Local::of(**param).ty).is_some();
-        let fitting: usize = params.iter().zip(&args).filter(fits).count();
-        let required: usize = params.iter().filter(|param| Local::of(**param).value.is_empty()).count();
-        let takes_as_many: bool =
-            (required..=params.len()).contains(&call.args.len()) || params.iter().any(|param| is_varargs(*param));
-        Some(Loser { candidate: *candidate, mismatch, args, takes_as_many, fitting })
-    }
-
-    fn mismatch_problem(&mut self, call: &Call<'a>, loser: &Loser<'a>) -> Problem {
-        let at = |node: Node<'a>| node.pos().or(call.node.pos());
-        match loser.mismatch {
-            Mismatch::Argument { index, param, reason } => {
-                let (arg, Local { name, ty, .. }) = (loser.args.get(index).unwrap_or(&Arg::OMITTED), Local::of(param));
-                let (name, wanted, given) = (self.show_type(name), self.show_type(ty), self.show_argument_type(arg));
-                let code: Code = match reason {
-                    Reason::Constraint { .. } => Code::ConstraintNotMet,
-                    Reason::NotMutable => Code::MutableArgumentNeeded,
-                    Reason::LiteralOutOfRange => Code::LiteralOutOfRange,
-                    _ => Code::NoMatchingOverload,
-                };
-                let message: String = format!("expected `{wanted}` for `{name}`, found `{given}`");
-                Problem {
-                    notes: self.reason_notes(reason, ty, arg.ty),
-                    ..Problem::error(code, at(arg.written), message)
-                }
-            }
-            Mismatch::Missing(param) => {
-                let message: String = format!("too few arguments: `{}` is missing", self.show_type(param));
-                Problem::error(Code::TooFewArguments, call.node.pos(), message)
-            }
-            Mismatch::TooMany(arg) => {
-                let (wanted, given): (usize, usize) = (loser.candidate.params().len(), call.args.len());
-                let message: String = format!("too many arguments: expected {wanted}, found {given}");
-                Problem::error(Code::TooManyArguments, at(arg), message)
-            }
-            Mismatch::UnknownName(name) => Problem::error(
-                Code::BadNamedArgument,
-                at(name),
-                format!("no parameter is called `{}`", self.show_type(name)),
-            ),
-            Mismatch::GivenTwice { param, arg } => {
-                let message: String = format!("`{}` already has an argument", self.show_type(param.kid(0)));
-                Problem::error(Code::BadNamedArgument, at(arg), message)
-            }
-            Mismatch::GenericArgument { arg, reason } => {
-                let message: String = format!("`{}` cannot be this generic argument", self.show_type(arg));
-                let problem = Problem::error(Code::ConstraintNotMet, call.node.pos(), message);
-                Problem { notes: self.reason_notes(reason, arg, arg), ..problem }
-            }
-            Mismatch::GenericCount { wanted, given } => {
-                let message: String = format!("expected {}, found {given}", counted(wanted, "generic argument"));
-                Problem::error(Code::BadGenericArguments, call.node.pos(), message)
-            }
-        }
-    }
-
-    fn show_argument_type(&mut self, arg: &Arg<'a>) -> String {
+    pub(super) fn show_argument_type(&mut self, arg: &Arg<'a>) -> String {
         match arg.node.tag() {
             _ if !arg.ty.is(Tag::Auto) => self.show_type(arg.own_type.unmodified()),
             Tag::ArrayConstr => "[]".to_owned(),
@@ -284,14 +174,14 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn show_candidate(&mut self, candidate: &Candidate<'a>) -> String {
+    pub(super) fn show_candidate(&mut self, candidate: &Candidate<'a>) -> String {
         match candidate.routine().map(|sym| self.decl(sym)).filter(|decl| decl.is_routine()) {
             Some(decl) => self.show_routine(decl),
             None => self.show_type(candidate.ty),
         }
     }
 
-    fn with_declaration(&mut self, problem: Problem, candidate: &Candidate<'a>, text: &str) -> Problem {
+    pub(super) fn with_declaration(&mut self, problem: Problem, candidate: &Candidate<'a>, text: &str) -> Problem {
         let place: Option<Pos> = candidate.sym.map(|sym| self.decl(sym).kid(0).pos()).filter(|pos| pos.is_known());
         place.into_iter().fold(problem, |problem, place| problem.label(place, text))
     }

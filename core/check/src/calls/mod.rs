@@ -13,6 +13,7 @@ mod constructors;
 mod converters;
 mod explain;
 mod explicit;
+mod losers;
 mod overload_sets;
 mod passing;
 mod ranking;
@@ -73,6 +74,8 @@ struct Call<'a> {
     overloads: Option<&'a OverloadSet<'a>>,
     /// The name under which routines that are attached to the types of the arguments take part.
     name: Option<Name>,
+    /// In `value.name(...)`, the type of a field of that name which cannot be called.
+    shadowed_field: Option<Node<'a>>,
     generic_args: Option<&'a [Node<'a>]>,
     args: Args<'a>,
     has_named_args: bool,
@@ -106,6 +109,7 @@ impl<'a> Checker<'a> {
             callee: Typed::unknown(self.operand(node, 0)),
             overloads: None,
             name: None,
+            shadowed_field: None,
             generic_args: None,
             args: Args::new(),
             has_named_args: false,
