@@ -8,7 +8,7 @@ use aowlsem_nif::{Pos, Sym};
 pub enum Limit {
     Steps(u64),
     Depth(usize),
-    Stack(u64),
+    Stack,
     Memory(u64),
 }
 
@@ -88,7 +88,7 @@ impl fmt::Display for Cause {
             Cause::Raised(name) => write!(f, "nothing caught the error `{name}`"),
             Cause::Limit(Limit::Steps(steps)) => write!(f, "the code ran for more than {steps} steps"),
             Cause::Limit(Limit::Depth(depth)) => write!(f, "calls nest more than {depth} deep"),
-            Cause::Limit(Limit::Stack(bytes)) => write!(f, "the code needs more than {bytes} bytes of stack"),
+            Cause::Limit(Limit::Stack) => write!(f, "the stack is full"),
             Cause::Limit(Limit::Memory(bytes)) => write!(f, "the code needs more than {bytes} bytes of memory"),
             Cause::Fault(problem) | Cause::Unsupported(problem) | Cause::Invalid(problem) => f.write_str(problem),
         }

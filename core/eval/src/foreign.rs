@@ -65,8 +65,8 @@ pub trait Foreign {
     /// The layout that a header gives a struct, with the offsets of the named fields.
     fn layout(&self, import: &Import, fields: &[String]) -> Result<CLayout, String>;
 
-    /// Is told of each module before the program starts, with the C text that its top-level `emit`s hold.
-    fn add_module(&self, module: &str, emitted: &[u8]);
+    /// Is told of each module before the program starts, the main one last, with the text of its top-level `emit`s.
+    fn add_module(&self, module: &str, file: &str, emitted: &[u8]);
 
     /// Whether the routines and variables of a module are those of its native build.
     fn is_native(&self, module: &str) -> bool;

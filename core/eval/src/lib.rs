@@ -4,6 +4,7 @@
 //! [`Source`] and do their I/O through a [`Host`], so this crate touches no file or process. `docs/engines.md`
 //! describes the design.
 
+mod declarations;
 mod evaluator;
 mod failure;
 mod foreign;
@@ -20,6 +21,7 @@ mod options;
 mod runner;
 mod sandbox;
 mod source;
+mod threads;
 mod types;
 mod values;
 mod vm;

@@ -3,18 +3,20 @@
 use std::rc::Rc;
 
 use aowlsem_ir::{Hook, Program};
-use aowlsem_nif::{Name, Node, Sym};
+use aowlsem_nif::{Name, Sym};
 use rustc_hash::FxHashMap;
 
-use crate::failure::{Outcome, fault, invalid};
+use crate::declarations::Declarations;
+use crate::failure::{Outcome, fault};
 use crate::ids::{Table, define_id};
 use crate::ir::Body;
 use crate::lower::{self, RootId, Roots, Statics};
 use crate::memory::Memory;
 use crate::natives::Natives;
 use crate::observe::Observer;
+use crate::threads::Threads;
 use crate::types::{Ty, Types};
-use crate::{Cause, Engine, Foreign, Host, Limit, Options, Source, vm, walk};
+use crate::{Cause, Foreign, Host, Limit, Options, Source, vm, walk};
 
 define_id! {
     FunctionId;
@@ -72,7 +74,8 @@ pub struct State<'a> {
     pub types: Types<'a>,
     pub functions: Table<FunctionId, Function>,
     function_ids: FxHashMap<Origin, FunctionId>,
-    pub module_roots: FxHashMap<Name, Node<'a>>,
+    pub declarations: Declarations<'a>,
+    pub threads: Threads,
     pub statics: Statics,
     pub roots: Roots<'a>,
     pub natives: Natives,
@@ -101,7 +104,8 @@ impl State<'_> {
             types: Types::new(word),
             functions: Table::default(),
             function_ids: FxHashMap::default(),
-            module_roots: FxHashMap::default(),
+            declarations: Declarations::default(),
+            threads: Threads::default(),
             statics: Statics::default(),
             roots: Roots::default(),
             observer: Observer::default(),
@@ -118,6 +122,7 @@ impl State<'_> {
         self.statics.clear_variables(&mut self.memory)?;
         self.natives.restart(&mut self.memory)?;
         self.observer.restart();
+        self.threads = Threads::default();
         self.steps_left = self.options.limits.steps.map_or(i64::MAX, |steps| steps.try_into().unwrap_or(i64::MAX));
         self.outer_depth = 0;
         Ok(())
@@ -176,14 +181,6 @@ impl<'a> Machine<'_, 'a> {
         self.source.program()
     }
 
-    pub fn declaration(&mut self, sym: Sym) -> Outcome<Node<'a>> {
-        match self.source.finished(sym) {
-            Ok(decl) if decl.has_error() => invalid(format!("`{}` has errors", self.program().show_sym(sym))),
-            Ok(decl) => Ok(decl),
-            Err(problem) => invalid(problem),
-        }
-    }
-
     /// The function for `origin`, which is not lowered until it is needed.
     pub fn function(&mut self, origin: Origin) -> FunctionId {
         let key: Origin = match origin {
@@ -205,14 +202,5 @@ impl<'a> Machine<'_, 'a> {
         let body = Rc::new(lower::function(self.reborrow(), function)?);
         self.state.functions[function].body = Some(Rc::clone(&body));
         Ok(body)
-    }
-
-    /// Runs a function whose inputs are in place at `frame`, and leaves its outputs there.
-    pub fn invoke(&mut self, function: FunctionId, frame: u64) -> Outcome<()> {
-        // Expressions are walked recursively, and may be as deep as the reader allows.
-        stacker::maybe_grow(1 << 20, 16 << 20, || match self.state.options.engine {
-            Engine::Tree => walk::run(self, function, frame),
-            Engine::Vm => vm::run(self, function, frame),
-        })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use aowlsem_ir::{Classify, Extent};
+use aowlsem_ir::Classify;
 use aowlsem_nif::{Name, Names, Node, Sym, SymParts, Tag};
 use rustc_hash::FxHashSet;
 
@@ -89,21 +89,12 @@ impl<'a> Machine<'_, 'a> {
         if let Some(foreign) = self.state.foreign.clone() {
             let mut emitted: Vec<u8> = Vec::new();
             collect_emits(root, self.program().names(), &mut emitted);
-            foreign.add_module(&self.program().show_name(module), &emitted);
+            let program = self.program();
+            let file: String = program.show_name(program.positions().file(root.pos()));
+            foreign.add_module(&program.show_name(module), &file, &emitted);
         }
         order.push(module);
         Ok(())
-    }
-
-    /// The root of a finished module, which is read once.
-    pub(crate) fn module_root(&mut self, module: Name) -> Outcome<Option<Node<'a>>> {
-        if let Some(&root) = self.state.module_roots.get(&module) {
-            return Ok(Some(root));
-        }
-        let extent: Extent = if self.state.options.record { Extent::Whole } else { Extent::Head };
-        let root: Option<Node<'a>> = self.source.module_root(module, extent).or_else(invalid)?;
-        self.state.module_roots.extend(root.map(|root| (module, root)));
-        Ok(root)
     }
 
     fn run_modules(&mut self, modules: &[Name]) -> Outcome<()> {
@@ -136,7 +127,7 @@ impl<'a> Machine<'_, 'a> {
     fn flush(&mut self) -> Outcome<()> {
         let name: Name = self.program().intern(FLUSH_ROUTINE);
         let flush: Sym = self.program().pools.symbols.intern(SymParts::global(name, 0, Name::SYSTEM_MODULE));
-        let has_system: bool = self.state.module_roots.contains_key(&Name::SYSTEM_MODULE);
+        let has_system: bool = self.has_read_module(Name::SYSTEM_MODULE);
         if has_system && self.program().decl(flush).is_routine() { self.start(Origin::Routine(flush)) } else { Ok(()) }
     }
 }

@@ -1,6 +1,6 @@
 //! Where the engines get declarations from.
 
-use aowlsem_ir::{Extent, HookSet, LoadError, Program, Syntax, TypeDecl};
+use aowlsem_ir::{Extent, HookSet, LoadError, Program, TypeDecl};
 use aowlsem_nif::{Name, Node, Sym, Tag};
 
 /// The checked code. The defaults read finished modules; a checker overrides them for the module that it is in.
@@ -28,8 +28,9 @@ pub trait Source<'a> {
 
     /// The methods that an object type adds or overrides, each after a key that it shares with those it overrides.
     fn methods(&mut self, ty: Sym) -> Vec<(Name, Sym)> {
-        let table: Node<'a> = TypeDecl::of(self.program().decl(ty)).pragmas.pragma(Tag::Methods).unwrap_or(Node::EMPTY);
-        table.kids().iter().filter_map(|entry| entry.kid(0).as_string().zip(entry.kid(1).as_sym())).collect()
+        let pragmas: Node<'a> = TypeDecl::of(self.program().decl(ty)).pragmas;
+        let entries = pragmas.kids().iter().filter(|pragma| pragma.is(Tag::Methods)).flat_map(|table| table.kids());
+        entries.filter_map(|entry| entry.kid(0).as_string().zip(entry.kid(1).as_sym())).collect()
     }
 
     /// The root of a finished module, with its import header; none while it is still being checked.

@@ -9,6 +9,7 @@ use crate::ids::{Id, Table};
 use crate::ir::{Action, Body, Call, Callee, DIVISION_BY_ZERO, Expr, ExprId, Label, LocalId, Piece, Width, select_arm};
 use crate::machine::{FunctionId, Machine};
 use crate::memory::Memory;
+use crate::threads::Halt;
 
 #[derive(Default)]
 pub struct Cache {
@@ -36,39 +37,53 @@ enum Flow {
     Jump(Label),
     Call(FunctionId),
     Return,
+    Pause,
 }
 
-pub fn run(machine: &mut Machine<'_, '_>, function: FunctionId, frame: u64) -> Outcome<()> {
-    let mut stack: Vec<Activation> = Vec::new();
-    walk(machine, function, frame, &mut stack).map_err(|mut failure| {
-        for Activation { routine, index, .. } in stack.iter().rev() {
-            failure.add_frame(machine.state.functions[routine.function].routine(), routine.body.stmts[*index].pos);
-        }
-        failure
-    })
-}
+/// The calls in progress, innermost last.
+pub struct Stack(Vec<Activation>);
 
-fn walk(machine: &mut Machine<'_, '_>, function: FunctionId, frame: u64, stack: &mut Vec<Activation>) -> Outcome<()> {
-    stack.push(activate(machine, function, frame)?);
-    while let Some(top) = stack.last_mut() {
-        match top.run_until_transfer(machine)? {
-            Some(callee) => {
-                let frame: u64 = top.end_of_frame();
-                if stack.len() >= machine.state.depth_left() {
-                    return machine.state.too_deep();
-                }
-                stack.push(activate(machine, callee, frame)?);
-            }
-            None => {
-                stack.pop();
-                if let Some(caller) = stack.last_mut() {
-                    caller.take_outputs(&mut machine.state.memory)?;
-                    caller.index += 1;
-                }
-            }
-        }
+impl Stack {
+    pub fn new(machine: &mut Machine<'_, '_>, function: FunctionId, frame: u64) -> Outcome<Stack> {
+        Ok(Stack(vec![activate(machine, function, frame)?]))
     }
-    Ok(())
+
+    pub fn resume(&mut self, machine: &mut Machine<'_, '_>) -> Outcome<Halt> {
+        self.walk(machine).map_err(|mut failure| {
+            for Activation { routine, index, .. } in self.0.iter().rev() {
+                failure.add_frame(machine.state.functions[routine.function].routine(), routine.body.stmts[*index].pos);
+            }
+            failure
+        })
+    }
+
+    fn walk(&mut self, machine: &mut Machine<'_, '_>) -> Outcome<Halt> {
+        while let Some(top) = self.0.last_mut() {
+            match top.perform(machine, &top.routine.body.stmts[top.index].action)? {
+                Flow::Next => top.index += 1,
+                Flow::Jump(label) => top.index = top.routine.labels[label] + 1,
+                Flow::Call(callee) => {
+                    let frame: u64 = top.end_of_frame();
+                    if self.0.len() >= machine.state.depth_left() {
+                        return machine.state.too_deep();
+                    }
+                    self.0.push(activate(machine, callee, frame)?);
+                }
+                Flow::Return => {
+                    self.0.pop();
+                    if let Some(caller) = self.0.last_mut() {
+                        caller.take_outputs(&mut machine.state.memory)?;
+                        caller.index += 1;
+                    }
+                }
+                Flow::Pause => {
+                    top.index += 1;
+                    return Ok(Halt::Paused);
+                }
+            }
+        }
+        Ok(Halt::Returned)
+    }
 }
 
 fn activate(machine: &mut Machine<'_, '_>, function: FunctionId, frame: u64) -> Outcome<Activation> {
@@ -90,18 +105,6 @@ fn activate(machine: &mut Machine<'_, '_>, function: FunctionId, frame: u64) -> 
 impl Activation {
     fn end_of_frame(&self) -> u64 {
         self.frame + u64::from(self.routine.frame_size)
-    }
-
-    /// Runs up to a call, whose callee it gives, or to the return.
-    fn run_until_transfer(&mut self, machine: &mut Machine<'_, '_>) -> Outcome<Option<FunctionId>> {
-        loop {
-            match self.perform(machine, &self.routine.body.stmts[self.index].action)? {
-                Flow::Next => self.index += 1,
-                Flow::Jump(label) => self.index = self.routine.labels[label] + 1,
-                Flow::Call(callee) => return Ok(Some(callee)),
-                Flow::Return => return Ok(None),
-            }
-        }
     }
 
     fn value(&self, memory: &Memory, expr: ExprId) -> Outcome<u64> {
@@ -151,6 +154,7 @@ impl Activation {
                 }
             }
             Action::Steps(count) => machine.state.spend(count.into())?,
+            Action::Pause => return Ok(Flow::Pause),
             Action::Return => return Ok(Flow::Return),
             Action::Unreachable => return fault(crate::ir::RETURNED_AFTER_ALL),
         }

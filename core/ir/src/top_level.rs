@@ -3,8 +3,7 @@
 use aowlsem_nif::{Arena, Name, Node, Pools, ReadError, Reader};
 
 /// Declarations that run no code, and that the index finds when they are wanted.
-const DORMANT_TAGS: &[&[u8]] =
-    &[b"proc", b"func", b"iterator", b"converter", b"method", b"macro", b"template", b"type", b"const", b"comment"];
+const DORMANT_TAGS: &[&[u8]] = &[b"proc", b"func", b"iterator", b"converter", b"method", b"type", b"const"];
 
 /// The root of a module file without its routines, types and constants, which are skipped and not parsed.
 pub fn read_top_level<'a>(
@@ -22,7 +21,7 @@ pub fn read_top_level<'a>(
             Some(b"stmts") | None => 1,
             Some(_) => tree_length(rest),
         };
-        if !tag_of(rest).is_some_and(|tag| DORMANT_TAGS.contains(&tag)) {
+        if !is_dormant(rest) {
             kept.extend_from_slice(&rest[..length]);
         }
         offset += length;
@@ -34,6 +33,16 @@ pub fn read_top_level<'a>(
         }
     }
     Reader::new(&kept, module, pools, arena).module()
+}
+
+/// A name that a template has made lacks the final dot, and the index does not have it.
+fn is_dormant(tree: &[u8]) -> bool {
+    let name = || tree.split(|&byte| byte == b' ').nth(1)?.split(|byte| b"@~#()\n".contains(byte)).next();
+    match tag_of(tree) {
+        Some(b"comment" | b"template" | b"macro") => true,
+        Some(tag) => DORMANT_TAGS.contains(&tag) && name().is_some_and(|name| name.ends_with(b".")),
+        None => false,
+    }
 }
 
 fn tag_of(text: &[u8]) -> Option<&[u8]> {
@@ -56,12 +65,12 @@ mod tests {
 
     #[test]
     fn keeps_statements_and_drops_declarations() {
-        let text = b"(.nif27)\n(stmts (proc :f.0. (stmts (call g.0.))) (stmts (type :T.0.) (call f.0.)) \
+        let text = b"(.nif27)\n(stmts (proc :f.0. (stmts (call g.0.))) (stmts (type :T.0.) (type :G.1) (call f.0.)) \
             (block . (stmts (const :c.0))))(.index)";
         let (mut pools, bump) = (Pools::default(), bumpalo::Bump::new());
         let module = pools.names.intern("m");
         let root = read_top_level(text, module, &mut pools, Arena::new(&bump)).unwrap();
         let shown = pools.show(root).replace(' ', "");
-        assert_eq!(shown, "(stmts(stmts(callf.0.m))(block.(stmts(const:c.0))))");
+        assert_eq!(shown, "(stmts(stmts(type:G.1)(callf.0.m))(block.(stmts(const:c.0))))");
     }
 }

@@ -121,6 +121,8 @@ pub enum Action {
     },
     /// Counts against the limit on steps.
     Steps(u32),
+    /// Lets the other threads run.
+    Pause,
     Return,
     /// Follows a call that must not return.
     Unreachable,

@@ -1,5 +1,6 @@
 //! Arithmetic and comparison. Integers wrap around, and set the overflow flag where that is asked for.
 
+use aowlsem_ir::{Local, Syntax};
 use aowlsem_nif::{Node, Tag};
 
 use super::{Lowerer, Value};
@@ -7,7 +8,46 @@ use crate::failure::{Outcome, invalid};
 use crate::ir::{Binary, ExprId, LocalId, Piece, Test, Unary, Width};
 use crate::types::{Shape, Ty};
 
+const MAX_FOLDED_DEPTH: u32 = 32;
+
+fn float_operator(tag: Tag) -> Option<Binary> {
+    match tag {
+        Tag::Add => Some(Binary::FloatAdd),
+        Tag::Sub => Some(Binary::FloatSub),
+        Tag::Mul => Some(Binary::FloatMul),
+        Tag::Div => Some(Binary::FloatDiv),
+        _ => None,
+    }
+}
+
 impl<'a> Lowerer<'_, 'a> {
+    /// The bits of a float expression over constants, which the language computes in 64 bits whatever its type.
+    fn exact_float(&mut self, node: Node<'a>, depth: u32) -> Option<u64> {
+        let depth: u32 = depth.checked_sub(1)?;
+        match (node.tag(), node.kids()) {
+            (Tag::FloatLit, _) => Some(node.bits()),
+            (Tag::Suffixed, &[inner, _]) | (Tag::Expr | Tag::Par, &[inner]) => self.exact_float(inner, depth),
+            (Tag::Conv | Tag::HiddenConv, &[ty, inner]) if ty.is(Tag::Float) => {
+                let integer: Option<i128> = inner.peel(Tag::Suffixed).as_integer();
+                integer.map(|integer| (integer as f64).to_bits()).or_else(|| self.exact_float(inner, depth))
+            }
+            (Tag::Neg, &[_, inner]) => self.exact_float(inner, depth).map(|bits| bits ^ 1 << 63),
+            (Tag::Sym, _) => {
+                let sym = node.as_sym().filter(|&sym| self.binding(sym).is_none())?;
+                let decl: Node<'a> = self.outer_declaration(sym).ok().filter(|decl| decl.is(Tag::Const))?;
+                self.exact_float(Local::of(decl).value, depth)
+            }
+            (tag, _) => {
+                float_operator(tag).and_then(|op| self.exact_operands(node, depth).and_then(|[a, b]| op.apply(a, b)))
+            }
+        }
+    }
+
+    fn exact_operands(&mut self, node: Node<'a>, depth: u32) -> Option<[u64; 2]> {
+        let [_, a, b] = node.kid(0).is(Tag::Float).then(|| node.parts())?;
+        Some([self.exact_float(a, depth)?, self.exact_float(b, depth)?])
+    }
+
     fn operand(&mut self, node: Node<'a>, ty: Ty) -> Outcome<ExprId> {
         let value: Value = self.borrowed(node)?;
         let value: Value = self.coerce(value, ty)?;
@@ -16,7 +56,7 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// The type that an operator's first child spells, which may be that of a `var` parameter.
     pub fn operand_type(&mut self, node: Node<'a>) -> Outcome<Ty> {
-        self.machine.resolve(aowlsem_ir::Syntax::unmodified(node.kid(0)))
+        self.machine.resolve(node.kid(0).unmodified())
     }
 
     pub fn narrow(&mut self, ty: Ty, expr: ExprId) -> ExprId {
@@ -25,6 +65,10 @@ impl<'a> Lowerer<'_, 'a> {
 
     pub fn arithmetic(&mut self, node: Node<'a>) -> Outcome<Value> {
         let ty: Ty = self.operand_type(node)?;
+        if let Some(exact) = self.exact_float(node, MAX_FOLDED_DEPTH) {
+            let exact: Value = self.literal(Ty::FLOAT64, exact);
+            return self.coerce(exact, ty);
+        }
         let is_shift: bool = matches!(node.tag(), Tag::Shl | Tag::Shr | Tag::Ashr);
         let a: ExprId = self.operand(node.kid(1), ty)?;
         let b: ExprId = if is_shift { self.scalar(node.kid(2))? } else { self.operand(node.kid(2), ty)? };
@@ -59,13 +103,7 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     fn float_arithmetic(&mut self, tag: Tag, ty: Ty, a: ExprId, b: ExprId) -> Outcome<Value> {
-        let op: Binary = match tag {
-            Tag::Add => Binary::FloatAdd,
-            Tag::Sub => Binary::FloatSub,
-            Tag::Mul => Binary::FloatMul,
-            Tag::Div => Binary::FloatDiv,
-            _ => return invalid(format!("`{}` is applied to floats", tag.text())),
-        };
+        let Some(op) = float_operator(tag) else { return invalid(format!("`{}` is applied to floats", tag.text())) };
         let (a, b) = (self.widen_float(ty, a), self.widen_float(ty, b));
         let result: ExprId = self.body.binary(op, a, b);
         Ok(Value::scalar(ty, self.round_float(ty, result)))
@@ -155,6 +193,10 @@ impl<'a> Lowerer<'_, 'a> {
 
     pub fn comparison(&mut self, node: Node<'a>) -> Outcome<Value> {
         let ty: Ty = self.operand_type(node)?;
+        if let Some([a, b]) = self.exact_operands(node, MAX_FOLDED_DEPTH) {
+            let (a, b) = (self.literal(Ty::FLOAT64, a), self.literal(Ty::FLOAT64, b));
+            return Ok(Value::scalar(Ty::BOOL, self.relation(node.tag(), Ty::FLOAT64, a, b)?));
+        }
         let (a, b) = (self.borrowed(node.kid(1))?, self.borrowed(node.kid(2))?);
         let ty: Ty = if ty == Ty::VOID { self.through_borrow(a)?.ty } else { ty };
         Ok(Value::scalar(Ty::BOOL, self.relation(node.tag(), ty, a, b)?))

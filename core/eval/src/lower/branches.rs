@@ -212,6 +212,9 @@ impl<'a> Lowerer<'_, 'a> {
     fn branch_on_choice(&mut self, key: Value, first: Value, last: Value, target: Label) -> Outcome<()> {
         let holds: ExprId = if key.is_place {
             self.native(Native::StringsEqual, &[key.expr, first.expr])
+        } else if let Shape::CString = self.info(key.ty).shape {
+            let text: Value = self.coerce(first, key.ty)?;
+            self.native(Native::CStringsEqual, &[key.expr, text.expr])
         } else if let Shape::Set(_) = self.info(first.ty).shape {
             self.contains(first, key)?
         } else if self.body.exprs[first.expr] == self.body.exprs[last.expr] {

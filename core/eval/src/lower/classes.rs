@@ -116,20 +116,19 @@ impl<'a> Lowerer<'_, 'a> {
     pub fn instance_test(&mut self, node: Node<'a>) -> Outcome<Value> {
         let value: Value = self.borrowed(node.kid(0))?;
         let class: Ty = self.machine.resolve(node.kid(1))?;
-        self.defer(|this| this.is_instance(value, class, false))
+        self.defer(|this| this.is_instance(value, class))
     }
 
-    fn is_instance(&mut self, value: Value, class: Ty, for_nil: bool) -> Outcome<Value> {
+    /// `nil` is of every class.
+    fn is_instance(&mut self, value: Value, class: Ty) -> Outcome<Value> {
         let class: Ty = if self.info(class).is_pointer() { self.machine.pointee(class)? } else { class };
         let (object, pointer) = self.receiver(value)?;
         if !self.machine.state.types.has_class(object.ty) {
-            let class: Ty = self.machine.state.types.lineage(class)[0];
-            let holds: bool = for_nil || self.machine.state.types.lineage(object.ty).contains(&class);
-            return Ok(self.literal(Ty::BOOL, holds.into()));
+            return Ok(self.literal(Ty::BOOL, 1));
         }
         let (result, end) = (self.temporary(Ty::BOOL), self.body.new_label());
         if let Some(pointer) = pointer {
-            self.store_constant(Width::U8, result.expr, for_nil.into());
+            self.store_constant(Width::U8, result.expr, 1);
             self.branch_if(pointer, false, end);
         }
         self.store_constant(Width::U8, result.expr, 0);
@@ -156,7 +155,7 @@ impl<'a> Lowerer<'_, 'a> {
         self.defer(|this| {
             let value = Value { expr: this.settle(value.expr), ..value };
             let class: Ty = if is_borrow(this, ty) { this.machine.pointee(ty)? } else { ty };
-            let holds: Value = this.is_instance(value, class, true)?;
+            let holds: Value = this.is_instance(value, class)?;
             let holds: ExprId = this.scalar_of(holds)?;
             this.when(holds, false, |this| {
                 let name: String = this.machine.show_type(ty);

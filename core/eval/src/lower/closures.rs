@@ -190,8 +190,7 @@ impl<'a> Lowerer<'_, 'a> {
         for decl in survey.captured {
             let (ty, Some(sym)) = (self.machine.resolve(Local::of(decl).ty)?, decl.declared_sym()) else { continue };
             let offset: u32 = root.environment_size.next_multiple_of(self.info(ty).align);
-            let role: Role =
-                if matches!(decl.tag(), Tag::Cursor | Tag::PatternVar) { Role::Cursor } else { Role::Variable };
+            let role: Role = Role::of_local(decl);
             root.captures.push(Capture { sym, ty, offset, role });
             root.environment_size = offset.saturating_add(self.info(ty).size);
         }

@@ -14,6 +14,9 @@ use crate::{CLayout, CSignature, CType, Cause, Import};
 /// A struct with more scalars than this does not cross to C by value.
 const MAX_C_MEMBERS: usize = 4096;
 
+/// The instructions that tell a processor that a loop is waiting for another thread.
+const SPIN_HINTS: [&[u8]; 2] = [b"asm volatile(\"pause\");", b"asm volatile(\"yield\");"];
+
 pub enum Builtin {
     Native(Native),
     Intrinsic(String),
@@ -178,7 +181,23 @@ impl<'a> Lowerer<'_, 'a> {
     pub fn call_builtin(&mut self, builtin: Builtin, signature: &Signature<'a>, args: &[Value]) -> Outcome<Value> {
         let args: Vec<Value> = args.iter().map(|&arg| Value { expr: self.settle(arg.expr), ..arg }).collect();
         let value: Value = match builtin {
-            Builtin::Intrinsic(name) => self.intrinsic(&name, signature.result, &args)?,
+            Builtin::Intrinsic(name) => {
+                // The counts of strings and refs are atomic too, but no thread waits on those.
+                if name.starts_with("Atomic") && !self.is_in_system {
+                    self.give_way(false)?;
+                }
+                self.intrinsic(&name, signature.result, &args)?
+            }
+            Builtin::Native(Native::PollThread) => {
+                let (words, ended) = (self.c_arguments(signature, &args)?.1, self.body.new_label());
+                self.repeat(|this| {
+                    let is_running: ExprId = this.native(Native::PollThread, &words);
+                    this.branch_if(is_running, false, ended);
+                    this.give_way(true)
+                })?;
+                self.label(ended);
+                self.literal(signature.result, 0)
+            }
             Builtin::Native(native) => {
                 let (_, words) = self.c_arguments(signature, &args)?;
                 self.call_native(native, signature.result, &words)
@@ -186,6 +205,8 @@ impl<'a> Lowerer<'_, 'a> {
             Builtin::Foreign(import) => {
                 if import.is_nimony {
                     self.flush_output()?;
+                } else if natives::WAITING_ROUTINES.contains(&import.name.as_str()) {
+                    self.give_way(true)?;
                 }
                 self.call_c(Some(import), None, signature, &args)?
             }
@@ -311,13 +332,25 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// The C declarations that a module emits at its top level are compiled apart; no other `emit` can run here.
     pub fn emit_stmt(&mut self, node: Node<'a>) -> Outcome<()> {
+        let (texts, names) = (emitted_texts(node), self.machine.program().names());
+        if matches!(texts.as_deref(), Some(&[text]) if SPIN_HINTS.contains(&names.bytes(text))) {
+            return self.give_way(true);
+        }
         let is_top_level: bool = self.is_module && self.scopes.len() == 1;
-        if !is_top_level || emitted_texts(node).is_none() || self.machine.state.foreign.is_none() {
+        if !is_top_level || texts.is_none() || self.machine.state.foreign.is_none() {
             self.fail(Cause::Unsupported(
                 "this `emit` needs a native build of its module, as `--native:` makes".into(),
             ));
         }
         Ok(())
+    }
+
+    pub fn give_way(&mut self, is_waiting: bool) -> Outcome<()> {
+        let is_due: ExprId = self.native(Native::ShouldGiveWay { is_waiting }, &[]);
+        self.when(is_due, true, |this| {
+            this.emit(Action::Pause);
+            Ok(())
+        })
     }
 
     /// Native code has its own output buffer, so ours is emptied before that runs.

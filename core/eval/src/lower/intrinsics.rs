@@ -1,4 +1,4 @@
-//! Intrinsics. Nothing runs in parallel, so an atomic operation is a plain one.
+//! Intrinsics. Threads take turns, so an atomic operation is a plain one.
 
 use super::{Lowerer, Value};
 use crate::Cause;

@@ -30,7 +30,7 @@ mod statics;
 mod stmts;
 
 use aowlsem_ir::Hook;
-use aowlsem_nif::{Node, Pos, Sym};
+use aowlsem_nif::{Name, Node, Pos, Sym};
 use rustc_hash::FxHashMap;
 
 use crate::failure::Outcome;
@@ -173,6 +173,8 @@ struct Lowerer<'m, 'a> {
     coroutine: Option<coroutines::Resumable>,
     /// This is the top-level code of a module.
     is_module: bool,
+    /// This is a routine of `std/system`.
+    is_in_system: bool,
     /// This is a hook of the engines' own making.
     is_derived: bool,
     /// The event that the routine starts with, and its operands.
@@ -200,12 +202,14 @@ pub fn expression<'a>(machine: Machine<'_, 'a>, expr: Node<'a>, ty: Ty) -> Outco
 
 impl<'m, 'a> Lowerer<'m, 'a> {
     fn build(
-        machine: Machine<'m, 'a>,
+        mut machine: Machine<'m, 'a>,
         routine: Option<Sym>,
         lower: impl FnOnce(&mut Self) -> Outcome<()>,
     ) -> Outcome<Body> {
         let mut body = Body::default();
         let mut lowerer = Lowerer {
+            is_in_system: routine
+                .is_some_and(|sym| machine.program().symbols().module(sym) == Some(Name::SYSTEM_MODULE)),
             machine,
             exit: body.new_label(),
             body,

@@ -3,6 +3,7 @@
 use aowlsem_nif::{Name, Node, Sym};
 
 use super::{Lowerer, Value};
+use crate::declarations::is_renamed;
 use crate::failure::Outcome;
 use crate::ir::ExprId;
 use crate::natives::Native;
@@ -45,6 +46,9 @@ impl<'a> Lowerer<'_, 'a> {
     /// Where `node` is in the checked file, if the run is recorded.
     fn at(&mut self, node: Node<'a>) -> Option<At> {
         let (owner, tree) = self.expansion().site.owner.filter(|_| self.machine.state.options.record)?;
+        if matches!(owner, Owner::Routine(sym) if is_renamed(self.machine.program().symbols().parts(sym))) {
+            return None;
+        }
         Some(At { owner, index: self.machine.state.observer.index_within(tree, node)? })
     }
 

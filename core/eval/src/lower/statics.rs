@@ -28,6 +28,7 @@ pub struct Statics {
     constants: FxHashMap<Key, u64>,
     /// The address and size of each.
     variables: FxHashMap<Key, (u64, u32)>,
+    pub thread_variables: Vec<(u64, u32)>,
     pub classes: FxHashMap<Ty, u64>,
 }
 
@@ -63,7 +64,7 @@ impl<'a> Lowerer<'_, 'a> {
         if let Some(decl) = self.declared_in_root(sym) {
             return Ok(decl);
         }
-        let decl: Node<'a> = self.machine.program().decl(sym);
+        let decl: Node<'a> = self.machine.head(sym)?;
         match decl.tag() {
             Tag::EnumField | Tag::Type => Ok(decl),
             _ if decl.is_routine() => Ok(decl),
@@ -196,6 +197,11 @@ impl<'a> Lowerer<'_, 'a> {
         let (ty, key) = (self.machine.resolve(ty)?, self.key(sym, decl));
         let align: u32 = self.info(ty).align.max(crate::types::stated_alignment(pragmas));
         let address: u64 = self.machine.variable(key, self.info(ty).size, align)?;
+        let extent: (u64, u32) = (address, self.info(ty).size);
+        let thread_variables: &mut Vec<(u64, u32)> = &mut self.machine.state.statics.thread_variables;
+        if matches!(decl.tag(), Tag::ThreadVar | Tag::ThreadLet) && !thread_variables.contains(&extent) {
+            thread_variables.push(extent);
+        }
         Ok(Value::place(ty, self.constant(address)))
     }
 

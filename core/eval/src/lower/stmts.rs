@@ -12,6 +12,14 @@ use crate::types::Ty;
 /// A `noinit` variable above this size is really left as it is.
 const MAX_ALWAYS_ZEROED: u32 = 4096;
 
+impl Role {
+    pub fn of_local(decl: Node<'_>) -> Role {
+        let is_cursor: bool =
+            matches!(decl.tag(), Tag::Cursor | Tag::PatternVar) || Local::of(decl).pragmas.has_pragma(Tag::Cursor);
+        if is_cursor { Role::Cursor } else { Role::Variable }
+    }
+}
+
 impl<'a> Lowerer<'_, 'a> {
     pub fn stmt(&mut self, node: Node<'a>) -> Outcome<()> {
         self.locate(node);
@@ -62,14 +70,14 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     fn local_decl(&mut self, decl: Node<'a>) -> Outcome<()> {
-        let Local { kind, pragmas, ty, value: initial, .. } = Local::of(decl);
+        let Local { pragmas, ty, value: initial, .. } = Local::of(decl);
         if pragmas.has_pragma(Tag::ImportC) || pragmas.has_pragma(Tag::Global) {
             return self.global_decl(decl);
         }
         let ty: Ty = self.machine.resolve(ty)?;
-        let value: Option<Value> = match kind {
+        let value: Option<Value> = match Role::of_local(decl) {
             _ if initial.is_empty() => None,
-            Tag::Cursor | Tag::PatternVar => Some(self.value(initial, Want::Borrow)?),
+            Role::Cursor => Some(self.value(initial, Want::Borrow)?),
             _ => Some(self.value(initial, Want::Own)?),
         };
         self.locate(decl);
@@ -118,8 +126,7 @@ impl<'a> Lowerer<'_, 'a> {
         }
         let result: Option<Value> = if decl.is(Tag::Result) { self.result_place() } else { None };
         let place: Value = result.unwrap_or_else(|| self.temporary(ty)).owned_by(Owner::Other);
-        let role: Role =
-            if matches!(decl.tag(), Tag::Cursor | Tag::PatternVar) { Role::Cursor } else { Role::Variable };
+        let role: Role = Role::of_local(decl);
         match value {
             Some(value) if role == Role::Cursor => self.store(place.expr, value)?,
             Some(value) => self.transfer(place.expr, value)?,

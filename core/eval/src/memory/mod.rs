@@ -27,6 +27,8 @@ pub struct Memory {
     base: u64,
     statics_end: usize,
     heap: Heap,
+    /// Where the stack of the running thread ends, which is within the extent.
+    pub stack_limit: u64,
     /// Set once the program has used C code, which may hand it pointers to memory of its own.
     foreign: Option<Rc<dyn Foreign>>,
 }
@@ -41,7 +43,14 @@ impl Memory {
             Err(error) => return invalid(format!("cannot reserve {size} bytes of address space: {error}")),
         };
         let base: u64 = if is_shared { map.as_ptr().expose_provenance() as u64 } else { PRIVATE_BASE };
-        Ok(Memory { map, base, statics_end: 0, heap: Heap::new(heap_limit), foreign: None })
+        Ok(Memory {
+            map,
+            base,
+            statics_end: 0,
+            stack_limit: base + HEAP_START as u64,
+            heap: Heap::new(heap_limit),
+            foreign: None,
+        })
     }
 
     pub fn admit_foreign(&mut self, foreign: Rc<dyn Foreign>) {
@@ -67,15 +76,15 @@ impl Memory {
         self.base + STATIC_BYTES as u64
     }
 
-    pub fn stack_end(&self) -> u64 {
+    fn heap_start(&self) -> u64 {
         self.base + HEAP_START as u64
     }
 
     /// Fails unless a frame of `size` bytes fits at `frame`.
     #[inline]
     pub fn check_frame(&self, frame: u64, size: u32) -> Outcome<()> {
-        if frame + u64::from(size) > self.stack_end() {
-            return Err(Cause::Limit(Limit::Stack(STACK_BYTES as u64)).into());
+        if frame + u64::from(size) > self.stack_limit {
+            return Err(Cause::Limit(Limit::Stack).into());
         }
         Ok(())
     }
@@ -203,7 +212,7 @@ impl Memory {
 
     #[inline]
     pub fn allocate(&mut self, size: u64) -> Outcome<u64> {
-        Ok(self.stack_end() + self.heap.allocate(size)? as u64)
+        Ok(self.heap_start() + self.heap.allocate(size)? as u64)
     }
 
     pub fn allocate_zeroed(&mut self, size: u64) -> Outcome<u64> {
@@ -213,7 +222,7 @@ impl Memory {
 
     #[inline]
     pub fn free(&mut self, address: u64) -> Outcome<()> {
-        if address == 0 || self.heap.free(address.wrapping_sub(self.stack_end()) as usize) {
+        if address == 0 || self.heap.free(address.wrapping_sub(self.heap_start()) as usize) {
             return Ok(());
         }
         fault("memory is freed that is not allocated")
@@ -235,7 +244,7 @@ impl Memory {
     /// The usable size of a block; zero for anything outside the heap.
     #[inline]
     pub fn allocated_size(&self, address: u64) -> u64 {
-        self.heap.block_size(address.wrapping_sub(self.stack_end()) as usize) as u64
+        self.heap.block_size(address.wrapping_sub(self.heap_start()) as usize) as u64
     }
 
     pub fn occupied(&self) -> u64 {

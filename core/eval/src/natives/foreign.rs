@@ -11,6 +11,17 @@ use crate::{CSignature, CType, Foreign, Import};
 /// Each call back from C takes far more of the host's stack than an interpreted call does.
 const DEPTH_PER_CALLBACK: usize = 1_000;
 
+/// Linux's system calls for waiting on a word, and for the number of a thread.
+const FUTEX_CALL: u64 = if cfg!(target_arch = "x86_64") { 202 } else { 98 };
+const THREAD_ID_CALL: u64 = if cfg!(target_arch = "x86_64") { 186 } else { 178 };
+/// The bits of a futex operation that are zero for a wait.
+const FUTEX_OPERATION: u64 = 0x7F;
+const LAST_SYSTEM_THREAD_ID: u64 = 1 << 22;
+const LOCKING_ROUTINES: [&str; 3] = ["pthread_mutex_lock", "pthread_cond_wait", "pthread_cancel"];
+/// A thread gives way before it calls one of these.
+pub const WAITING_ROUTINES: [&str; 8] =
+    ["syscall", "nanosleep", "usleep", "sleep", "sched_yield", "epoll_wait", "poll", "select"];
+
 /// A place that calls C. Without an import, its first argument is the routine's address.
 pub struct Site {
     import: Option<Import>,
@@ -31,6 +42,19 @@ impl Machine<'_, '_> {
         let Some(foreign) = self.state.foreign.clone() else {
             return unsupported(format!("the C routine `{name}` cannot be called from here"));
         };
+        if self.state.threads.are_running() {
+            match (name, args) {
+                // Waking early is allowed, and the caller then looks again.
+                ("syscall", &[FUTEX_CALL, _, operation, ..]) if operation & FUTEX_OPERATION == 0 => return Ok(0),
+                ("syscall", &[THREAD_ID_CALL, ..]) if self.state.threads.current != 0 => {
+                    return Ok(LAST_SYSTEM_THREAD_ID + self.state.threads.current);
+                }
+                _ if LOCKING_ROUTINES.contains(&name) => {
+                    return unsupported(format!("`{name}` would stop all threads, since they take turns"));
+                }
+                _ => {}
+            }
+        }
         let (address, args) = match (&site.import, site.address) {
             (None, _) => (args[0], &args[1..]),
             (_, Some(address)) => (address, args),

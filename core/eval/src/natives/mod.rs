@@ -14,7 +14,7 @@ use crate::machine::Machine;
 use crate::memory::Memory;
 use crate::observe::EventId;
 use files::{FileOp, Mapping};
-pub use foreign::Site;
+pub use foreign::{Site, WAITING_ROUTINES};
 use math::MathId;
 pub use math::SQRT;
 pub use sets::SetOp;
@@ -42,6 +42,7 @@ pub enum Native {
     CompareBytes,
     CStringLength,
     StringsEqual,
+    CStringsEqual,
     /// The first argument is the size of the sets.
     Set(SetOp),
     Math(MathId),
@@ -51,6 +52,14 @@ pub enum Native {
     Strtod,
     ErrnoLocation,
     Constant(u8),
+    CreateThread,
+    /// One try at joining a thread, which gives 1 while that runs.
+    PollThread,
+    CurrentThread,
+    /// Whether to pause, at an atomic operation or at a wait.
+    ShouldGiveWay {
+        is_waiting: bool,
+    },
     Exit,
     Abort,
     Fail(FailureId),
@@ -94,6 +103,10 @@ pub fn of_c(name: &str, reaches_c: bool) -> Option<Native> {
         "__errno_location" | "__error" => Native::ErrnoLocation,
         "exit" | "_exit" => Native::Exit,
         "abort" => Native::Abort,
+        "pthread_create" => Native::CreateThread,
+        "pthread_join" => Native::PollThread,
+        "pthread_self" => Native::CurrentThread,
+        "pthread_detach" | "pthread_setaffinity_np" => Native::Constant(0),
         "snprintf" if !reaches_c => Native::Snprintf,
         "strtod" if !reaches_c => Native::Strtod,
         "getenv" if !reaches_c => Native::Constant(0),
@@ -198,6 +211,10 @@ impl Machine<'_, '_> {
                 let [a, b] = take(args)?;
                 return Ok((self.state.string_at(a)? == self.state.string_at(b)?).into());
             }
+            Native::CStringsEqual => {
+                let [a, b] = take(args)?.map(|text| if text == 0 { Ok(Vec::new()) } else { memory.c_string(text) });
+                return Ok((a? == b?).into());
+            }
             Native::Set(op) => (op.run(memory, args)?, take::<1>(args)?[0]),
             Native::Math(function) => return Ok(function.apply(take::<1>(args)?[0], args.get(1).copied().unwrap_or(0))),
             Native::Frexp => {
@@ -210,6 +227,10 @@ impl Machine<'_, '_> {
             Native::Strtod => (format::strtod(memory, self.state.types.word_width(), args)?, BYTES_PER_STEP * 8),
             Native::ErrnoLocation => return Ok(self.state.natives.errno()),
             Native::Constant(value) => return Ok(value.into()),
+            Native::CreateThread => return self.create_thread(take(args)?),
+            Native::PollThread => return self.poll_thread(take(args)?),
+            Native::CurrentThread => return Ok(self.state.threads.current),
+            Native::ShouldGiveWay { is_waiting } => return Ok(self.should_give_way(is_waiting).into()),
             Native::Exit => return Err(Cause::Exit(take::<1>(args)?[0] as i32).into()),
             Native::Abort => return Err(Cause::Abort.into()),
             Native::Fail(failure) => return Err(self.state.natives.failures[failure].clone().into()),

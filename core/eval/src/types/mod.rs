@@ -238,6 +238,12 @@ impl<'a> Machine<'_, 'a> {
             Tag::Bool => Ty::BOOL,
             Tag::Pointer | Tag::NilType => Ty::POINTER,
             Tag::CString => Ty::CSTRING,
+            // The checker names the `openArray` that holds such arguments.
+            Tag::Varargs if let Some(name) = node.last_kid().as_string() => {
+                let name: Vec<u8> = self.program().names().bytes(name).to_vec();
+                let open_array: Sym = self.program().pools.sym(name);
+                return self.resolve_named(open_array);
+            }
             Tag::Empty | Tag::Void | Tag::TypeDesc | Tag::Untyped | Tag::Typed | Tag::Auto | Tag::Varargs => Ty::VOID,
             Tag::Sink | Tag::Static | Tag::RangeType => return self.resolve(node.kid(0)),
             // A whole declaration is too large to be worth interning.
@@ -273,7 +279,7 @@ impl<'a> Machine<'_, 'a> {
         if let Some(&ty) = self.state.types.named.get(&key) {
             return Ok(ty);
         }
-        let decl: Node<'a> = self.program().decl(sym);
+        let decl: Node<'a> = self.head(sym)?;
         if !decl.is(Tag::Type) {
             self.declaration(sym)?;
             return invalid(format!("`{}` is not a type", self.program().show_sym(sym)));

@@ -109,8 +109,10 @@ impl<'a> Machine<'_, 'a> {
 
     pub(super) fn describe_object(&mut self, sym: Sym, decl: TypeDecl<'a>) -> Outcome<TypeInfo<'a>> {
         let mut placer: Placer<'a> = Placer::new(decl.pragmas);
-        let parent: Option<Ty> = self.program().parent_of(sym).map(|parent| self.resolve_named(parent)).transpose()?;
-        let has_class: bool = self.program().has_rtti(sym);
+        let parent: Node<'a> = decl.body.kid(0).pointee();
+        let parent: Option<Ty> = parent.as_sym().map(|parent| self.resolve_named(parent)).transpose()?;
+        let is_root_class: bool = decl.pragmas.has_pragma(Tag::Inheritable) && !decl.pragmas.has_pragma(Tag::Pure);
+        let has_class: bool = parent.map_or(is_root_class, |parent| self.state.types.has_class(parent));
         match parent {
             Some(parent) => placer.reserve(self.state.types[parent].size.into(), self.state.types[parent].align)?,
             None if has_class => placer.reserve(self.state.types.word.into(), self.state.types.word)?,

@@ -60,7 +60,8 @@ impl<'a> Machine<'_, 'a> {
             (true, false) => is_closure(routine).then_some(Coroutine::ClosureIterator),
             (false, is_passive) => is_passive.then_some(Coroutine::PassiveProc),
         };
-        let declared = params.kids().iter().filter(|param| !Local::of(**param).ty.is(Tag::Varargs));
+        let is_c_varargs = |ty: Node<'a>| ty.is(Tag::Varargs) && ty.last_kid().as_string().is_none();
+        let declared = params.kids().iter().filter(|param| !is_c_varargs(Local::of(**param).ty));
         let resolved: Vec<Param<'a>> =
             declared.map(|&param| self.param(param, coroutine.is_some())).collect::<Outcome<_>>()?;
         let signature = Signature {

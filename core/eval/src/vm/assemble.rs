@@ -182,6 +182,7 @@ impl<'c> Assembler<'c> {
             (Op::Quick(Native::AllocatedSize), &[block]) => Instr::AllocatedSize(One { to, a: self.word(block) }),
             (Op::Native(native, count), _) => Instr::Native { native, to, frame: self.outgoing, count },
             (Op::Steps(steps), _) => Instr::Steps(steps),
+            (Op::Pause, _) => Instr::Pause,
             (Op::Return, _) => Instr::Return,
             (Op::Unreachable, _) => Instr::Unreachable,
             (Op::Nothing, _) => return,

@@ -183,6 +183,7 @@ pub enum Instr {
     Steps(u32),
     /// Starts code that is not optimised, and replaces it once it has been called often.
     WarmUp(FunctionId),
+    Pause,
     Unreachable,
 }
 

@@ -74,6 +74,7 @@ pub enum Op {
     /// A native, and how many arguments it has at the end of the frame.
     Native(Native, u32),
     Steps(u32),
+    Pause,
     Return,
     Unreachable,
 }
@@ -116,7 +117,7 @@ impl Op {
     pub fn writes_memory(self) -> bool {
         match self {
             Op::Quick(native) => native.writes_memory(),
-            _ => matches!(self, Op::Store(_) | Op::Copy(_) | Op::Zero(_) | Op::Call(_) | Op::Native(..)),
+            _ => matches!(self, Op::Store(_) | Op::Copy(_) | Op::Zero(_) | Op::Call(_) | Op::Native(..) | Op::Pause),
         }
     }
 

@@ -9,6 +9,7 @@ use crate::ids::Id;
 use crate::ir::{Binary, DIVISION_BY_ZERO, RETURNED_AFTER_ALL, Test, Unary, Width};
 use crate::machine::{FunctionId, Machine};
 use crate::natives::Native;
+use crate::threads::Halt;
 
 /// Where a call in progress is.
 #[derive(Clone, Copy)]
@@ -76,16 +77,25 @@ unsafe fn get(pointer: *const u8, width: Width) -> u64 {
     })
 }
 
-pub fn run(machine: &mut Machine<'_, '_>, function: FunctionId, frame: u64) -> Outcome<()> {
-    let entry: Entry = entry_of(machine, function)?;
-    machine.state.memory.check_frame(frame, entry.frame_size)?;
-    let Some(frame) = Window::of(machine).pointer_to(frame) else { return fault("a frame is outside the memory") };
-    let mut callers: Vec<Activation> = Vec::new();
-    // SAFETY: the code is from `assemble`, and its frame has just been checked.
-    unsafe { execute(machine, Activation { pc: entry.start, frame }, &mut callers) }.map_err(|mut failure| {
-        callers.iter().rev().for_each(|activation| add_frames(machine.state, activation.pc, &mut failure));
-        failure
-    })
+/// The calls in progress, innermost last. Each is at an instruction from `assemble`, with a frame that fits that code.
+pub struct Stack(Vec<Activation>);
+
+impl Stack {
+    pub fn new(machine: &mut Machine<'_, '_>, function: FunctionId, frame: u64) -> Outcome<Stack> {
+        let entry: Entry = entry_of(machine, function)?;
+        machine.state.memory.check_frame(frame, entry.frame_size)?;
+        let Some(frame) = Window::of(machine).pointer_to(frame) else { return fault("a frame is outside the memory") };
+        Ok(Stack(vec![Activation { pc: entry.start, frame }]))
+    }
+
+    pub fn resume(&mut self, machine: &mut Machine<'_, '_>) -> Outcome<Halt> {
+        let Some(innermost) = self.0.pop() else { return Ok(Halt::Returned) };
+        // SAFETY: that is what a stack holds.
+        unsafe { execute(machine, innermost, &mut self.0) }.map_err(|mut failure| {
+            self.0.drain(..).rev().for_each(|activation| add_frames(machine.state, activation.pc, &mut failure));
+            failure
+        })
+    }
 }
 
 #[inline(always)]
@@ -124,18 +134,18 @@ fn store_slowly(machine: &mut Machine<'_, '_>, width: Width, address: u64, value
     machine.state.memory.store(width, address, value)
 }
 
-/// After a failure, `callers` ends with the call that failed.
+/// After a failure or a pause, `callers` ends with the innermost call.
 ///
 /// # Safety
-/// `pc` must be the start of code from `assemble`, and a frame of that code's size must fit the stack at `frame`.
+/// `pc` must point into code from `assemble`, and a frame of that code's size must fit the stack at `frame`.
 /// The same is checked here for every call. Operands then lie in the frame and jumps in the code, whatever the
 /// program writes: return addresses are kept outside its memory, and each of its own accesses is checked.
 #[allow(unsafe_op_in_unsafe_fn)]
 #[inline(never)]
-unsafe fn execute(machine: &mut Machine<'_, '_>, start: Activation, callers: &mut Vec<Activation>) -> Outcome<()> {
+unsafe fn execute(machine: &mut Machine<'_, '_>, start: Activation, callers: &mut Vec<Activation>) -> Outcome<Halt> {
     let Activation { mut pc, mut frame } = start;
     let mut window: Window = Window::of(machine);
-    let stack_end: usize = window.start.addr() + (machine.state.memory.stack_end() - window.base) as usize;
+    let stack_end: usize = window.start.addr() + (machine.state.memory.stack_limit - window.base) as usize;
     let max_callers: usize = machine.state.depth_left().saturating_sub(1);
 
     let failure = 'failed: loop {
@@ -337,7 +347,7 @@ unsafe fn execute(machine: &mut Machine<'_, '_>, start: Activation, callers: &mu
             }
             Instr::Return => match callers.pop() {
                 Some(caller) => Activation { pc, frame } = caller,
-                None => return Ok(()),
+                None => return Ok(Halt::Returned),
             },
             &Instr::Native { native, to, frame: offset, count } => {
                 set!(to, attempt!(call_native(machine, native, window.address_of(frame) + u64::from(offset), count)));
@@ -356,6 +366,10 @@ unsafe fn execute(machine: &mut Machine<'_, '_>, start: Activation, callers: &mu
                     pc = entry.start;
                     continue;
                 }
+            }
+            Instr::Pause => {
+                callers.push(Activation { pc: pc.add(1), frame });
+                return Ok(Halt::Paused);
             }
             Instr::Unreachable => attempt!(fault(RETURNED_AFTER_ALL)),
         }

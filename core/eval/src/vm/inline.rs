@@ -159,7 +159,7 @@ impl Inliner<'_, '_, '_> {
             let to: ExprId = self.out.body.address(LocalId(instance.first_local + local.0));
             let is_fixed: bool = matches!(self.out.body.exprs[arg], Expr::Const(_) | Expr::Address(..));
             match piece {
-                Piece::Scalar(_) if is_fixed && usages[local].fits_registers() && !usages[local].is_written => {
+                Piece::Scalar(_) if is_fixed && usages[local].fits_registers() && !usages[local].needs_place => {
                     instance.known_inputs.push((local, arg));
                 }
                 Piece::Scalar(width) => self.push(Action::Store { width, to, value: arg }, spot),

@@ -24,7 +24,7 @@ use crate::ir::Body;
 use crate::machine::{FunctionId, Machine, State};
 use bytecode::Instr;
 use code::Code;
-pub use execute::run;
+pub use execute::Stack;
 
 define_id! {
     SpotId;

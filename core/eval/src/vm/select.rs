@@ -202,6 +202,7 @@ impl Selector<'_> {
             Action::Call(ref call) => self.call(call),
             Action::Native { native, ref args, result } => self.native(native, args, result),
             Action::Steps(steps) => self.push(Op::Steps(steps), None, &[]),
+            Action::Pause => self.push(Op::Pause, None, &[]),
             Action::Return => self.give_outputs(),
             Action::Unreachable => self.push(Op::Unreachable, None, &[]),
             Action::Note(_) => {}

@@ -8,7 +8,8 @@ pub const MAX_SPLIT_SIZE: u32 = 64;
 
 #[derive(Clone, Copy, Default)]
 pub struct Usage {
-    pub is_written: bool,
+    /// It is written, or read other than as a scalar.
+    pub needs_place: bool,
     /// Its address is used for more than reading and writing it in place.
     pub escapes: bool,
     /// It must lie in memory as it is, because it is large or because its words are not always accessed alike.
@@ -96,7 +97,7 @@ impl Survey<'_> {
 
     fn access(&mut self, address: ExprId, piece: Piece, is_write: bool) {
         let Expr::Address(local, offset) = self.body.exprs[address] else { return self.value(address) };
-        self.usages[local].is_written |= is_write;
+        self.usages[local].needs_place |= is_write || matches!(piece, Piece::Bytes(_));
         self.record(local, offset, piece);
     }
 

@@ -113,7 +113,7 @@ fn describe(program: &Program<'_>, failure: &Failure) -> Diagnostic {
         Cause::Limit(Limit::Steps(_)) => (Code::RunLimit, Some("--maxSteps")),
         Cause::Limit(Limit::Depth(_)) => (Code::RunLimit, Some("--maxDepth")),
         Cause::Limit(Limit::Memory(_)) => (Code::RunLimit, Some("--maxMemory")),
-        Cause::Limit(Limit::Stack(_)) => (Code::RunLimit, None),
+        Cause::Limit(Limit::Stack) => (Code::RunLimit, None),
         Cause::Unsupported(_) => (Code::Unsupported, None),
         _ => (Code::RunFailed, None),
     };

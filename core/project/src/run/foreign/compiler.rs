@@ -11,6 +11,7 @@ use libloading::os::unix::Library;
 
 use super::{Attempt, load};
 use crate::run::Launch;
+use crate::search::{project_file, setting_lines, working_dir};
 use crate::{CacheLayout, disk, paths};
 
 const PRELUDE: &str = "#include <limits.h>\n#include <stdbool.h>\n#include <stddef.h>\n#include <stdint.h>\n";
@@ -22,6 +23,9 @@ pub struct Compiler {
     layout: CacheLayout,
     /// What each module emits.
     modules: BTreeMap<String, Vec<u8>>,
+    main_folder: String,
+    /// The file of options for the C compiler that the driver would read, such as `gcc.args`.
+    args_file: String,
     recipe: Recipe,
     has_read_dependencies: bool,
     /// The shared object with the program's own C.
@@ -38,6 +42,10 @@ struct Recipe {
 
 fn words(texts: &[String]) -> Vec<String> {
     texts.iter().flat_map(|text| text.split_whitespace()).map(str::to_owned).collect()
+}
+
+fn folder_of(file: &str) -> &str {
+    Some(paths::folder(file)).filter(|folder| !folder.is_empty()).unwrap_or(".")
 }
 
 impl Recipe {
@@ -72,17 +80,21 @@ impl Recipe {
 impl Compiler {
     pub fn new(launch: &Launch<'_>) -> Self {
         let (compile_flags, link_flags) = (words(&launch.options.pass_c), words(&launch.options.pass_l));
+        let family: &str = &launch.options.target.c_compiler;
         let recipe = Recipe { sources: Vec::new(), compile_flags, link_flags };
         Compiler {
             layout: launch.layout.clone(),
             modules: BTreeMap::new(),
+            main_folder: ".".to_owned(),
+            args_file: format!("{}.args", if family.is_empty() { "gcc" } else { family }),
             recipe,
             has_read_dependencies: false,
             own_object: None,
         }
     }
 
-    pub fn add_module(&mut self, module: &str, emitted: &[u8]) {
+    pub fn add_module(&mut self, module: &str, file: &str, emitted: &[u8]) {
+        self.main_folder = folder_of(file).to_owned();
         self.modules.insert(module.to_owned(), emitted.to_vec());
     }
 
@@ -91,6 +103,10 @@ impl Compiler {
         if std::mem::replace(&mut self.has_read_dependencies, true) {
             return Ok(());
         }
+        let args_file = working_dir().and_then(|folder| project_file(&self.main_folder, &folder, &self.args_file));
+        let args: String = args_file.map_err(|failure| failure.message)?.unwrap_or_default().1;
+        self.recipe.compile_flags.extend(setting_lines(&args).flat_map(str::split_whitespace).map(str::to_owned));
+        self.recipe.compile_flags.push(format!("-I{}", self.main_folder));
         let (mut pools, trees): (Pools, Bump) = Default::default();
         for path in self.modules.keys().map(|module| self.layout.outputs(module).dependencies) {
             let Ok(text) = std::fs::read(&path) else { continue };
@@ -122,7 +138,7 @@ impl Compiler {
     /// Builds `code` after the header of `import` and what its module emits.
     pub fn shim(&mut self, import: &Import, code: &str) -> Attempt<&'static Library> {
         self.read_dependencies()?;
-        let folder: &str = Some(paths::folder(&import.file)).filter(|folder| !folder.is_empty()).unwrap_or(".");
+        let folder: &str = folder_of(&import.file);
         let emitted: &[u8] = self.modules.get(&import.module).map_or(&[], Vec::as_slice);
         let include: String = match import.header.as_deref() {
             Some(header) if header.starts_with('#') => header.replace('`', "\""),

@@ -145,9 +145,9 @@ impl Foreign for CRuntime {
         Ok(CLayout { size: numbers[0], align: numbers[1], offsets: numbers[2..].to_vec() })
     }
 
-    fn add_module(&self, module: &str, emitted: &[u8]) {
+    fn add_module(&self, module: &str, file: &str, emitted: &[u8]) {
         if !self.is_native(module) {
-            self.compiler.borrow_mut().add_module(module, emitted);
+            self.compiler.borrow_mut().add_module(module, file, emitted);
         }
     }
 

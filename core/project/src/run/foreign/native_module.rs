@@ -158,7 +158,7 @@ impl NativeModules {
             |problem: String| fault(Code::ToolFailed, "", format!("the native modules cannot be built: {problem}"));
         let sources: Vec<String> = translate(launch, &all, &files)?;
         let mut compiler = Compiler::new(launch);
-        all.iter().for_each(|suffix| compiler.add_module(suffix, b""));
+        all.iter().for_each(|suffix| compiler.add_module(suffix, &builder.modules[&launch.main].file, b""));
         let library: &Library = compiler.with_own_code(sources).and_then(|object| load(&object)).map_err(failed)?;
         Ok(NativeModules { library: Some(library), suffixes, names: builder.names })
     }

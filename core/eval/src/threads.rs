@@ -1,0 +1,155 @@
+//! Threads, which take turns. One gives way at an atomic operation and wherever it would wait.
+
+use rustc_hash::FxHashMap;
+
+use crate::failure::{Outcome, fault, unsupported};
+use crate::ir::Width;
+use crate::machine::{FunctionId, Machine};
+use crate::{Engine, vm, walk};
+
+const STACK_BYTES: u64 = 8 << 20;
+/// How many atomic operations a thread gets through in one turn.
+const TURN_LENGTH: u32 = 32;
+
+/// The calls in progress in one thread.
+pub enum Calls {
+    Tree(walk::Stack),
+    Vm(vm::Stack),
+}
+
+/// Why an engine stopped without a failure.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Halt {
+    Returned,
+    Paused,
+}
+
+/// The thread variables of a thread that is not running, by their addresses.
+type Variables = FxHashMap<u64, Vec<u8>>;
+
+struct Thread {
+    /// None once it has returned, and while it runs.
+    calls: Option<Calls>,
+    stack: u64,
+    variables: Variables,
+    result: Option<u64>,
+}
+
+#[derive(Default)]
+pub struct Threads {
+    /// All but the main one. A thread's handle is its index plus one.
+    others: Vec<Thread>,
+    running_count: usize,
+    operations_in_turn: u32,
+    /// The handle of the thread that runs, which is zero for the main one.
+    pub current: u64,
+}
+
+impl Threads {
+    pub fn are_running(&self) -> bool {
+        self.running_count > 0
+    }
+}
+
+impl Machine<'_, '_> {
+    fn begin(&mut self, function: FunctionId, frame: u64) -> Outcome<Calls> {
+        match self.state.options.engine {
+            Engine::Tree => walk::Stack::new(self, function, frame).map(Calls::Tree),
+            Engine::Vm => vm::Stack::new(self, function, frame).map(Calls::Vm),
+        }
+    }
+
+    fn resume(&mut self, calls: &mut Calls) -> Outcome<Halt> {
+        match calls {
+            Calls::Tree(stack) => stack.resume(self),
+            Calls::Vm(stack) => stack.resume(self),
+        }
+    }
+
+    /// Runs a function whose inputs are in place at `frame`, and leaves its outputs there.
+    pub fn invoke(&mut self, function: FunctionId, frame: u64) -> Outcome<()> {
+        // Expressions are walked recursively, and may be as deep as the reader allows.
+        stacker::maybe_grow(1 << 20, 16 << 20, || {
+            let mut calls: Calls = self.begin(function, frame)?;
+            while self.resume(&mut calls)? == Halt::Paused {
+                self.give_others_a_turn()?;
+            }
+            Ok(())
+        })
+    }
+
+    fn give_others_a_turn(&mut self) -> Outcome<()> {
+        let main_limit: u64 = self.state.memory.stack_limit;
+        for index in 0..self.state.threads.others.len() {
+            let thread: &mut Thread = &mut self.state.threads.others[index];
+            let (Some(mut calls), stack) = (thread.calls.take(), thread.stack) else { continue };
+            let own: Variables = std::mem::take(&mut thread.variables);
+            let of_main: Variables = self.swap_variables(own)?;
+            (self.state.threads.current, self.state.memory.stack_limit) = (index as u64 + 1, stack + STACK_BYTES);
+            let halt: Outcome<Halt> = self.resume(&mut calls);
+            (self.state.threads.current, self.state.memory.stack_limit) = (0, main_limit);
+            self.state.threads.others[index].variables = self.swap_variables(of_main)?;
+            if halt? == Halt::Paused {
+                self.state.threads.others[index].calls = Some(calls);
+                continue;
+            }
+            self.state.threads.others[index].result =
+                Some(self.state.memory.load(self.state.types.word_width(), stack)?);
+            self.state.threads.running_count -= 1;
+            self.state.memory.free(stack)?;
+        }
+        Ok(())
+    }
+
+    /// Puts one thread's variables in place, and gives those that were there.
+    fn swap_variables(&mut self, incoming: Variables) -> Outcome<Variables> {
+        let mut outgoing: Variables = Variables::default();
+        for &(address, size) in &self.state.statics.thread_variables {
+            self.state.memory.modify(address, size as usize, |bytes| {
+                outgoing.insert(address, bytes.to_vec());
+                match incoming.get(&address) {
+                    Some(own) => bytes.copy_from_slice(own),
+                    None => bytes.fill(0),
+                }
+            })?;
+        }
+        Ok(outgoing)
+    }
+
+    /// `pthread_create`.
+    pub fn create_thread(&mut self, [handle, _attributes, routine, argument]: [u64; 4]) -> Outcome<u64> {
+        if self.state.starts_modules_lazily {
+            return unsupported("a constant cannot start a thread");
+        }
+        let (function, stack) = (self.state.function_at(routine)?, self.state.memory.allocate(STACK_BYTES)?);
+        let outputs: u64 = 8 * self.body(function)?.output_count as u64;
+        self.state.memory.store(Width::W64, stack + outputs, argument)?;
+        let own_limit: u64 = std::mem::replace(&mut self.state.memory.stack_limit, stack + STACK_BYTES);
+        let calls: Outcome<Calls> = self.begin(function, stack);
+        self.state.memory.stack_limit = own_limit;
+        let threads: &mut Threads = &mut self.state.threads;
+        threads.others.push(Thread { calls: Some(calls?), stack, variables: Variables::default(), result: None });
+        threads.running_count += 1;
+        self.state.memory.store(self.state.types.word_width(), handle, threads.others.len() as u64).map(|()| 0)
+    }
+
+    /// One try at `pthread_join`. Gives 1 while the thread runs.
+    pub fn poll_thread(&mut self, [handle, result_address]: [u64; 2]) -> Outcome<u64> {
+        let Some(thread) = self.state.threads.others.get(handle.wrapping_sub(1) as usize) else {
+            return fault("a thread is joined that was never started");
+        };
+        match thread.result {
+            None if self.state.outer_depth > 0 => unsupported("a routine that C has called cannot wait for a thread"),
+            None => Ok(1),
+            Some(_) if result_address == 0 => Ok(0),
+            Some(result) => self.state.memory.store(self.state.types.word_width(), result_address, result).map(|()| 0),
+        }
+    }
+
+    /// Whether the running thread should pause now. C's frames cannot be set aside, so it never does below them.
+    pub fn should_give_way(&mut self, is_waiting: bool) -> bool {
+        let threads: &mut Threads = &mut self.state.threads;
+        threads.operations_in_turn = if is_waiting { 0 } else { (threads.operations_in_turn + 1) % TURN_LENGTH };
+        threads.operations_in_turn == 0 && threads.are_running() && self.state.outer_depth == 0
+    }
+}
