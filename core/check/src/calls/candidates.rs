@@ -8,6 +8,9 @@ use crate::checker::Checker;
 use crate::lookup::Found;
 use crate::matching::is_same_requirement;
 
+/// Makes a name that no source can spell.
+const LAST_RESORT_SUFFIX: &[u8] = b"`from an expansion";
+
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(super) enum Origin {
     Callee,
@@ -101,6 +104,23 @@ impl<'a> Checker<'a> {
         if let Some(name) = call.name {
             self.collect_from_argument_types(call, name, found);
         }
+    }
+
+    /// Lets the scope around the routine at hand call `routine`, which a template has declared without `inject`. Nim
+    /// makes such a routine visible and nimsem does not, so it takes part only in calls that would otherwise fail.
+    pub fn add_last_resort(&mut self, routine: Sym, kind: Tag) {
+        let name: Name = self.base_name(routine);
+        let hidden: Name = self.pools.names.with_suffix(name, LAST_RESORT_SUFFIX);
+        self.scopes.add_to_parent(hidden, routine, kind);
+    }
+
+    #[cold]
+    pub(super) fn last_resorts(&mut self, name: Name) -> Vec<Candidate<'a>> {
+        let Some(hidden) = self.names().find([self.names().bytes(name), LAST_RESORT_SUFFIX].concat()) else {
+            return Vec::new();
+        };
+        let routines: Found = self.scopes.find(hidden).flatten().map(|binding| binding.sym).collect();
+        routines.into_iter().filter_map(|routine| self.overload(routine)).collect()
     }
 
     /// One symbol of a choice, if it can be called.

@@ -30,6 +30,11 @@ impl<'a> Checker<'a> {
         self.collect_candidates(call, &mut candidates);
         let mut contest: Contest<'a> = Contest::new(call.allow.contains(Allow::ITERATOR));
         self.hold_contest(call, &mut candidates, &mut contest);
+        if let Some(name) = call.name.filter(|_| contest.leader.is_none()) {
+            let mut last_resorts: Vec<Candidate<'a>> = self.last_resorts(name);
+            self.hold_contest(call, &mut last_resorts, &mut contest);
+            candidates.extend(last_resorts);
+        }
         if let Some((winner, ())) = contest.leader.as_mut().filter(|_| contest.rivals.is_empty()) {
             self.calls.spare_candidates = candidates;
             if winner.candidate.origin == Origin::Concept || winner.candidate.routine().is_none() {

@@ -136,6 +136,8 @@ impl<'a> Checker<'a> {
         let (export, pragmas) = self.marker_and_pragmas(marker, &checked);
         if definition.novelty == Novelty::Expanded && checked.has(Tag::Inject) {
             self.scopes.add_to_parent(self.base_name(definition.sym), definition.sym, node.tag());
+        } else if definition.novelty == Novelty::Expanded && !checked.has(Tag::Gensym) {
+            self.add_last_resort(definition.sym, node.tag());
         }
         let effects: Node<'a> = match source.effects.tag() {
             Tag::Empty => self.intrinsic_error(&checked, params, result.node, node.pos()).unwrap_or(source.effects),
