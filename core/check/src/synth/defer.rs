@@ -32,6 +32,8 @@ impl<'a> Lowering<'a> {
         let is_list: bool = matches!(body.tag(), Tag::Stmts | Tag::Scope);
         let alone: [Node<'a>; 1] = [body];
         let steps: Vec<Step<'a>> = self.steps(if is_list { body.kids() } else { &alone });
+        // Nimony writes a scope that has a defer without its position.
+        let own_pos: Pos = if steps.iter().any(|step| matches!(step, Step::Defer(_))) { Pos::NONE } else { pos };
         // Built from the end, so in reverse.
         let mut rest: Vec<Node<'a>> = Vec::new();
         for step in steps.into_iter().rev() {
@@ -45,7 +47,7 @@ impl<'a> Lowering<'a> {
             }
         }
         rest.reverse();
-        arena.tree(if is_list { body.tag() } else { Tag::Stmts }, pos, &rest)
+        arena.tree(if is_list { body.tag() } else { Tag::Stmts }, own_pos, &rest)
     }
 
     fn steps(&mut self, stmts: &[Node<'a>]) -> Vec<Step<'a>> {
