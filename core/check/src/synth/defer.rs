@@ -22,7 +22,7 @@ enum Step<'a> {
 struct Lowering<'a> {
     arena: Arena<'a>,
     result: Option<Sym>,
-    /// The bodies of the defers met inside the statement at hand, as in an expression or a pragma block.
+    /// The bodies of the defers met inside the statement at hand, as in an expression. They guard all of it.
     buried: Vec<Node<'a>>,
 }
 
@@ -55,7 +55,8 @@ impl<'a> Lowering<'a> {
         for &stmt in stmts {
             match stmt.tag() {
                 Tag::Defer => steps.push(Step::Defer(self.scope(stmt.kid(0)))),
-                Tag::Stmts => self.split_list(stmt, &mut steps),
+                Tag::Stmts => self.split_list(stmt, None, &mut steps),
+                Tag::PragmaExpr if stmt.kid(1).is(Tag::Stmts) => self.split_list(stmt.kid(1), Some(stmt), &mut steps),
                 _ => {
                     let outer: usize = self.buried.len();
                     let lowered: Node<'a> = self.lower(stmt);
@@ -67,17 +68,22 @@ impl<'a> Lowering<'a> {
         steps
     }
 
-    /// A nested list, as a template leaves one, is no scope. It is cut at each of its defers.
-    fn split_list(&mut self, list: Node<'a>, steps: &mut Vec<Step<'a>>) {
+    /// A nested list, as a template leaves one, is no scope, nor is a pragma block. Both are cut at their defers.
+    fn split_list(&mut self, list: Node<'a>, block: Option<Node<'a>>, steps: &mut Vec<Step<'a>>) {
+        let arena: Arena<'a> = self.arena;
+        let piece = |run: &[Node<'a>]| {
+            let piece: Node<'a> = arena.like(list, run);
+            Step::Run(block.map_or(piece, |block| arena.with_kid(block, 1, piece)))
+        };
         let mut run: Vec<Node<'a>> = Vec::new();
         for step in self.steps(list.kids()) {
             match step {
                 Step::Run(stmt) => run.push(stmt),
                 Step::Defer(_) if run.is_empty() => steps.push(step),
-                Step::Defer(_) => steps.extend([Step::Run(self.arena.like(list, &std::mem::take(&mut run))), step]),
+                Step::Defer(_) => steps.extend([piece(&std::mem::take(&mut run)), step]),
             }
         }
-        steps.push(Step::Run(self.arena.like(list, &run)));
+        steps.push(piece(&run));
     }
 
     fn lower(&mut self, node: Node<'a>) -> Node<'a> {
