@@ -21,7 +21,7 @@ impl Integers {
         Integers { is_signed: ty.is(Tag::Int), bits: bits as u32 }
     }
 
-    fn range(self) -> RangeInclusive<i128> {
+    pub fn range(self) -> RangeInclusive<i128> {
         if self.is_signed { -(1 << (self.bits - 1))..=(1 << (self.bits - 1)) - 1 } else { 0..=(1 << self.bits) - 1 }
     }
 

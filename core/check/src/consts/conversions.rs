@@ -15,6 +15,9 @@ impl<'a> Folder<'_, 'a> {
             (Tag::CString, _) if value.is(Tag::StrLit) => Ok(value),
             (Tag::Float, None) if float_of(value).is_some() => Ok(value),
             (Tag::Float, Some(ordinal)) => Ok(Node::float(ordinal as f64, node.pos())),
+            (Tag::Int, Some(ordinal)) if self.loses_value(node, value, target, ordinal) => {
+                Err((Reason::Overflow, node))
+            }
             (Tag::Int | Tag::UInt | Tag::Char, Some(ordinal)) => scalar(node, target, ordinal),
             (Tag::RangeType, Some(ordinal)) => match self.checker.bounds(target) {
                 Some((first, last)) if (first..=last).contains(&ordinal) => Ok(value),
@@ -24,6 +27,13 @@ impl<'a> Folder<'_, 'a> {
             (_, Some(_)) if target.is_enum() => Ok(value),
             _ => not_constant(node),
         }
+    }
+
+    /// Whether a written conversion to a signed type overflows. One to an unsigned type wraps instead, and an unsigned
+    /// value may be wider than the `int` of a small target.
+    fn loses_value(&self, conversion: Node<'a>, value: Node<'a>, target: Node<'a>, ordinal: i128) -> bool {
+        let is_excused: bool = value.is(Tag::UIntLit) && target.same_as(self.checker.int_type());
+        conversion.is(Tag::Conv) && !is_excused && !Integers::of(target).range().contains(&ordinal)
     }
 
     pub fn cast(&mut self, node: Node<'a>) -> Folded<'a> {

@@ -34,12 +34,14 @@ pub(super) struct Folder<'c, 'a> {
     pub expected: Option<Node<'a>>,
     pub may_run: bool,
     keeps_members: bool,
+    /// Where the expression is written, before any template in it was expanded.
+    site: Pos,
     chain: u32,
 }
 
 impl<'c, 'a> Folder<'c, 'a> {
     pub fn new(checker: &'c mut Checker<'a>) -> Self {
-        Folder { checker, expected: None, may_run: true, keeps_members: false, chain: 0 }
+        Folder { checker, expected: None, may_run: true, keeps_members: false, site: Pos::NONE, chain: 0 }
     }
 
     pub fn keeping_members(self) -> Self {
@@ -52,6 +54,10 @@ impl<'c, 'a> Folder<'c, 'a> {
 
     pub fn expecting(self, ty: Node<'a>) -> Self {
         Folder { expected: Some(ty), ..self }
+    }
+
+    pub fn written_at(self, site: Pos) -> Self {
+        Folder { site, ..self }
     }
 
     /// The value of `node`, or an error node.
@@ -85,7 +91,13 @@ impl<'c, 'a> Folder<'c, 'a> {
             }
             _ => problem(Code::NotConstant, "this expression cannot be computed at compile time".into()),
         };
-        checker.fail(problem.consequence_if(whole.has_error()), whole)
+        let file = |pos: Pos| checker.positions().file(pos);
+        let is_in_expansion: bool = self.site.is_known() && file(self.site) != file(problem.place);
+        let error: Node<'a> = checker.fail(problem.consequence_if(whole.has_error()), whole);
+        if let Some(problem) = checker.problem_of(error).filter(|_| is_in_expansion) {
+            problem.trace.push(self.site);
+        }
+        error
     }
 
     pub fn value(&mut self, node: Node<'a>) -> Folded<'a> {

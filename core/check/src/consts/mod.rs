@@ -21,6 +21,10 @@ impl<'a> Checker<'a> {
         Folder::new(self).finish(node)
     }
 
+    fn fold_written(&mut self, checked: Node<'a>, written: Node<'a>) -> Node<'a> {
+        Folder::new(self).written_at(written.pos()).finish(checked)
+    }
+
     /// As `fold`, but members of enums stay symbols.
     pub fn fold_keeping_members(&mut self, node: Node<'a>) -> Node<'a> {
         Folder::new(self).keeping_members().finish(node)
@@ -34,7 +38,7 @@ impl<'a> Checker<'a> {
     /// Checks and folds the value of a constant, and spells it as a value of its type.
     pub fn const_value(&mut self, node: Node<'a>, expected: Node<'a>) -> Typed<'a> {
         let checked: Typed<'a> = self.in_phase(Phase::Bodies, |checker| checker.expr(node, expected, Allow::NONE));
-        let value: Node<'a> = Folder::new(self).expecting(checked.ty).finish(checked.node);
+        let value: Node<'a> = Folder::new(self).expecting(checked.ty).written_at(node.pos()).finish(checked.node);
         if value.has_error() {
             return Typed { node: value, ..checked };
         }
@@ -50,7 +54,7 @@ impl<'a> Checker<'a> {
     /// is returned as checked.
     pub fn const_condition(&mut self, node: Node<'a>, may_stay_open: bool) -> Node<'a> {
         let checked: Node<'a> = self.condition(node);
-        match self.fold(checked) {
+        match self.fold_written(checked, node) {
             value if matches!(value.tag(), Tag::True | Tag::False) => value,
             _ if may_stay_open => checked,
             value => self.wrong_constant(checked, value, "`bool`"),
@@ -63,17 +67,17 @@ impl<'a> Checker<'a> {
         if !checked.ty.unmodified().is(Tag::Int) {
             return self.mismatch(checked, self.int_type());
         }
-        let value: Node<'a> = self.fold(checked.node);
+        let value: Node<'a> = self.fold_written(checked.node, node);
         if value.is(Tag::IntLit) { value } else { self.wrong_constant(checked.node, value, "integer") }
     }
 
     /// Checks an expression of type `string` and folds it to a literal or an error.
     pub fn const_text(&mut self, node: Node<'a>) -> Node<'a> {
-        let checked: Typed<'a> = self.infer(node);
+        let checked: Typed<'a> = self.in_phase(Phase::Bodies, |checker| checker.infer(node));
         if checked.ty.unmodified().as_sym() != Some(Sym::STRING) {
             return self.mismatch(checked, builtin::STRING);
         }
-        let value: Node<'a> = self.fold(checked.node);
+        let value: Node<'a> = self.fold_written(checked.node, node);
         if value.is(Tag::StrLit) { value } else { self.wrong_constant(checked.node, value, "string") }
     }
 
@@ -96,7 +100,7 @@ impl<'a> Checker<'a> {
         read: impl FnOnce(Node<'a>) -> Option<T>,
     ) -> (Node<'a>, Option<T>) {
         let checked: Node<'a> = self.expr(node, expected, Allow::NONE).node;
-        let value: Node<'a> = self.fold(checked);
+        let value: Node<'a> = self.fold_written(checked, node);
         let is_plain: bool = !checked.is_tree() || matches!(checked.tag(), Tag::Suffixed | Tag::True | Tag::False);
         match read(value) {
             None => (self.wrong_constant(checked, value, wanted), None),

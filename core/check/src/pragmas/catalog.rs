@@ -98,9 +98,16 @@ fn without_style(text: &[u8]) -> impl Iterator<Item = u8> {
 }
 
 /// The built-in pragma that `text` spells in some case and with any underscores.
-pub(super) fn builtin_in_any_style(text: &[u8]) -> Option<(Tag, Family)> {
+fn builtin_in_any_style(text: &[u8]) -> Option<(Tag, Family)> {
     let mut known = Tag::SPELLED.iter().filter_map(|&tag| Some((tag, family(tag)?)));
     known.find(|(tag, _)| without_style(tag.text().as_bytes()).eq(without_style(text)))
+}
+
+/// The built-in pragma that `text` is most likely a misspelling of.
+pub(super) fn similar_builtin(text: &str) -> Option<&'static str> {
+    let known = Tag::SPELLED.iter().filter(|&&tag| family(tag).is_some()).map(|tag| tag.text());
+    let scored = known.map(|known| (strsim::osa_distance(&known.to_lowercase(), &text.to_lowercase()), known));
+    scored.min().filter(|&(edits, _)| edits <= (text.len() / 3).min(2)).map(|(_, known)| known)
 }
 
 impl<'a> Checker<'a> {

@@ -5,7 +5,7 @@ use aowlsem_ir::{Classify, Routine, Syntax};
 use aowlsem_nif::{Name, Node, NodeList, Pos, Sym, Tag};
 use smallvec::SmallVec;
 
-use super::catalog::{Family, Written, builtin_in_any_style, family};
+use super::catalog::{Family, Written, family, similar_builtin};
 use super::{Pragmas, intrinsics, magic_names};
 use crate::checker::{Checker, Phase, TypePlace};
 use crate::errors::Problem;
@@ -272,10 +272,10 @@ impl<'a> Checker<'a> {
             return self.bad_pragma(pragma, "expected the name of a pragma");
         };
         let text: String = self.show_name(name);
-        let similar: Option<&str> = builtin_in_any_style(text.as_bytes()).map(|(tag, _)| tag.text());
+        let similar: Option<&str> = similar_builtin(&text);
         let problem = |message: String| Problem::error(Code::BadPragma, pragma.pos(), message);
         let problem: Problem = match similar {
-            _ if pragma.whole.is_call() && (similar.is_some() || self.annotation_template(name).is_some()) => {
+            _ if pragma.whole.is_call() && (similar == Some(&text) || self.annotation_template(name).is_some()) => {
                 problem(format!("the pragma `{text}` cannot be written as a call"))
                     .help(format!("write `{text}: argument`"))
             }
@@ -301,7 +301,8 @@ impl<'a> Checker<'a> {
         }
         let Some(name) = self.name_of(pragma.peel(Tag::Call)) else { return false };
         let is_alias: bool = !pragma.is_tree() && self.pragmas.aliases.contains_key(&name);
-        !is_alias && !self.pragmas.annotations.contains(&name) && self.annotation_template(name).is_none()
+        let is_annotation: bool = self.pragmas.annotations.contains(&name) || self.annotation_template(name).is_some();
+        !is_alias && !is_annotation && self.is_declared(name)
     }
 
     /// The checked pragmas of a type, with an error for each that needs an object if the written `body` is none.

@@ -160,9 +160,10 @@ impl<'a> Checker<'a> {
             let (index, (slot, ty)) = slots.find(|(_, (slot, ty))| !slot.admits(*ty, &mut widths))?;
             let part: String =
                 if index < operands.len() { format!("parameter {}", index + 1) } else { "the result".to_owned() };
-            let message = format!("{part} of `{name}` must be {}, not `{}`", slot.description(), self.show_type(ty));
-            Problem::error(Code::BadSignature, pos, message)
-                .note(format!("its data operands share one width, here of {} to {} bits", widths.start(), widths.end()))
+            let (least, most) = widths.into_inner();
+            let bits: String = if least == most { most.to_string() } else { format!("{least} to {most}") };
+            Problem::error(Code::BadSignature, pos, format!("{part} of `{name}` cannot be `{}`", self.show_type(ty)))
+                .note(format!("it must be {}; the operation works on {bits} bits", slot.description()))
                 .consequence_if(ty.has_error())
         };
         Some(self.fail(problem, Node::EMPTY))

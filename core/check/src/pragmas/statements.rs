@@ -59,7 +59,7 @@ impl<'a> Checker<'a> {
             (Tag::Emit, &[operands]) => return self.emit(operands, builtin::VOID).node,
             (Tag::Assume | Tag::Assert, &[condition]) => return self.proposition(tag, pragma.pos(), condition),
             (Tag::PassL | Tag::PassC | Tag::Feature | Tag::ErrorPragma, &[arg]) => {
-                return match self.const_string(arg, builtin::STRING) {
+                return match self.in_phase(Phase::Bodies, |checker| checker.const_string(arg, builtin::STRING)) {
                     (_, Some(text)) => self.obey_text(pragma, tag, text),
                     (error, None) => error,
                 };
