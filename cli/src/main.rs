@@ -1,5 +1,6 @@
 //! The `aowlsem` executable. Each command has a file with a `run` function.
 
+mod allocator;
 mod arguments;
 mod check;
 mod crosscheck;
@@ -21,7 +22,7 @@ use arguments::Arguments;
 use report::Reporter;
 
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: allocator::Allocator = allocator::Allocator;
 
 fn main() -> ExitCode {
     let mut reporter: Reporter = Reporter::for_program_name();

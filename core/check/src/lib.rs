@@ -18,6 +18,7 @@ mod lower;
 mod magics;
 mod matching;
 mod module;
+pub mod paths;
 mod pragmas;
 mod stmts;
 mod suggest;

@@ -66,7 +66,7 @@ impl CacheLayout {
         OutputPaths { typed: self.typed(suffix), index: self.index(suffix), dependencies }
     }
 
-    /// An empty file that says that another module ran this one's routines at compile time.
+    /// An empty file that says that another module relies on the bodies of this one's routines.
     pub fn evaluation_mark(&self, suffix: &str) -> String {
         self.file(&[suffix, ".s.evaluated"].concat())
     }

@@ -16,6 +16,7 @@ use crate::workspace::Workspace;
 pub struct Consulted {
     pub imports: Vec<SourceFile>,
     pub includes: Vec<SourceFile>,
+    pub included_bytes: usize,
     /// The files that were read or looked for at compile time, as they were just before.
     pub data_files: Vec<(String, Stamp)>,
     /// The checked modules that were read from, imported or not.
@@ -50,12 +51,14 @@ impl Host for FileHost<'_> {
 
     fn parsed_include(&self, file: &SourceFile) -> Fallible<Vec<u8>> {
         self.consulted.borrow_mut().includes.push(file.clone());
-        if let Some(text) = self.workspace.supplied.get(&file.absolute_path) {
-            return Ok(text.to_vec());
-        }
         // Includes lose their doc comments even in a documentation build.
         let layout = CacheLayout { keeps_docs: false, ..self.workspace.parsed.clone() };
-        disk::read(&self.workspace.ensure_parsed(&layout, file)?.0)
+        let text: Vec<u8> = match self.workspace.supplied.get(&file.absolute_path) {
+            Some(text) => text.to_vec(),
+            None => disk::read(&self.workspace.ensure_parsed(&layout, file)?.0)?,
+        };
+        self.consulted.borrow_mut().included_bytes += text.len();
+        Ok(text)
     }
 
     fn prepare_import(&self, file: &SourceFile, conditional: bool) -> Result<(), Vec<Diagnostic>> {

@@ -24,7 +24,6 @@ mod optimize;
 mod options;
 mod parser;
 mod passthrough;
-mod paths;
 mod project;
 mod reindex;
 pub mod run;
@@ -35,6 +34,8 @@ mod supplied;
 mod surface;
 mod worker;
 mod workspace;
+
+use aowlsem_check::paths;
 
 pub use aowlsem_check::SourceFile;
 pub use aowlsem_diag::Diagnostic;

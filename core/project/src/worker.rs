@@ -24,6 +24,13 @@ pub fn on_large_stack<T>(work: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(STACK_BYTES / 2, STACK_BYTES, work)
 }
 
+/// Bytes of typed text and of trees for a byte of parsed text. Buffers that start large enough leave no smaller ones
+/// behind, and pages that are never reached cost nothing.
+const OUTPUT_PER_INPUT: usize = 3;
+const TREES_PER_INPUT: usize = 16;
+/// The size of `std/system` cannot be told from its input, since nearly all of it is in includes.
+const SYSTEM_TREE_BYTES: usize = 3500 << 10;
+
 /// A parsed module.
 #[derive(Clone, Debug)]
 pub struct Input {
@@ -128,7 +135,13 @@ impl Worker {
         options: CheckOptions,
         is_ready: Readiness,
     ) -> Checked {
+        let parsed_bytes: usize = inputs.iter().map(|input| input.text.len()).sum();
+        let tree_bytes: usize =
+            if options.is_system { SYSTEM_TREE_BYTES } else { parsed_bytes.min(4 << 20) * TREES_PER_INPUT };
         self.trees.reset();
+        if self.trees.chunk_capacity() < tree_bytes / 2 {
+            self.trees = Bump::with_capacity(tree_bytes);
+        }
         self.checks_done += 1;
         let host = FileHost { workspace, is_ready, consulted: Default::default() };
         let mut checked: Checked = match catch_unwind(AssertUnwindSafe(|| self.check_with(&host, inputs, options))) {
@@ -158,7 +171,13 @@ impl Worker {
             let pools: &Pools = program.pools;
             checked.outputs.push(Output {
                 suffix: input.suffix.clone(),
-                typed: write_module(pools, module.tree, module.suffix, 4 * input.text.len()).into(),
+                typed: write_module(
+                    pools,
+                    module.tree,
+                    module.suffix,
+                    OUTPUT_PER_INPUT * (input.text.len() + host.consulted.borrow().included_bytes),
+                )
+                .into(),
                 index: index_file::write(pools, arena, &module.interface, module.tree).into(),
                 dependencies: write_module(pools, module.dependencies, module.suffix, 0).into(),
                 reexports: module

@@ -6,9 +6,9 @@ use aowlsem_diag::Code;
 use aowlsem_nif::{Node, NodeList, Pos, Tag};
 
 use super::catalog::Written;
-use super::paths;
 use crate::checker::Checker;
 use crate::errors::Problem;
+use crate::paths;
 
 /// The entries of the dependency file, each with the tag of the tree that lists it.
 #[derive(Default)]
@@ -68,7 +68,7 @@ impl<'a> Checker<'a> {
         };
         let pos: Pos = pragma.pos();
         let folder: String = self.folder_of(pos);
-        let source: String = paths::absolute(&self.with_placeholders(&source, &folder), &folder);
+        let source: String = paths::join(&folder, &self.with_placeholders(&source, &folder));
         if !self.host.file_exists(&source) {
             let message: String = format!("the file `{source}` does not exist");
             return self.fail(Problem::error(Code::UnreadableFile, pos, message), pragma.whole);
@@ -89,17 +89,17 @@ impl<'a> Checker<'a> {
         }
         let is_bare_name: bool = !self.names().text(self.positions().file(pos)).contains(['/', '\\']);
         let folder: String = match self.host.base_dir() {
-            base if is_bare_name && !base.is_empty() => paths::absolute(base, self.host.working_dir()),
+            base if is_bare_name && !base.is_empty() => paths::join(self.host.working_dir(), base),
             _ => self.folder_of(pos),
         };
-        let path: String = paths::absolute(&self.with_placeholders(&text, &folder), &folder);
+        let path: String = paths::join(&folder, &self.with_placeholders(&text, &folder));
         Node::string(self.intern(path), header.pos())
     }
 
     /// The absolute path of the folder that holds the source of `pos`.
     pub fn folder_of(&self, pos: Pos) -> String {
         let file = self.names().text(self.positions().file(pos));
-        paths::absolute(file.rfind('/').map_or(".", |slash| &file[..=slash]), self.host.working_dir())
+        paths::join(self.host.working_dir(), paths::folder(&file))
     }
 
     /// `text` with `${path}` and `${nifcache}` filled in. It is then tidied as a path, even if it holds flags.

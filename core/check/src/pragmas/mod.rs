@@ -5,7 +5,6 @@ mod catalog;
 mod declarations;
 mod intrinsics;
 mod magic_names;
-mod paths;
 mod statements;
 
 use aowlsem_ir::Syntax;

@@ -63,6 +63,11 @@ fn stem(text: &[u8]) -> &[u8] {
     text.iter().skip(1).position(|&byte| byte == b'.').map_or(text, |dot| &text[..=dot])
 }
 
+/// What the exports of this base name are found by, in any module.
+pub fn name_key(name: &[u8]) -> u32 {
+    hash(stem(name))
+}
+
 /// What precedes the last space, and what follows it.
 fn split_last_word(text: &[u8]) -> Option<(&[u8], &[u8])> {
     text.iter().rposition(|&byte| byte == b' ').map(|space| (&text[..space], &text[space + 1..]))
@@ -97,7 +102,7 @@ impl IndexTable {
             let written: &[u8] = split_last_word(rest)?.1;
             let symbol: Cow<[u8]> = if written.contains(&b'\\') { unescape(written)?.into() } else { written.into() };
             symbols.push((hash(&symbol), 0));
-            stems.push(if exported { (hash(stem(&symbol)), 0) } else { (0, END) });
+            stems.push(if exported { (name_key(&symbol), 0) } else { (0, END) });
             entries.push(Entry { start: (close - entry.len()) as u32, declaration, exported });
             cursor = close + 1;
         }
@@ -109,8 +114,8 @@ impl IndexTable {
         self.by_symbol.find(hash(symbol)).map(|number| self.entries[number])
     }
 
-    /// The exported entries that may have the base name `name`.
-    pub fn exported_candidates(&self, name: &[u8]) -> impl Iterator<Item = Entry> + use<'_> {
-        self.exported_by_stem.find(hash(stem(name))).map(|number| self.entries[number])
+    /// The exported entries that may have the base name with this `name_key`.
+    pub fn exported_candidates(&self, key: u32) -> impl Iterator<Item = Entry> {
+        self.exported_by_stem.find(key).map(|number| self.entries[number])
     }
 }

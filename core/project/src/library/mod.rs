@@ -3,7 +3,7 @@
 mod index;
 mod module_file;
 
-use std::cell::{RefCell, RefMut};
+use std::cell::{Cell, RefCell, RefMut};
 use std::sync::Arc;
 
 use aowlsem_ir::{Extent, Interface, Library, LoadError};
@@ -22,7 +22,7 @@ use module_file::{ModuleFile, damaged};
 pub enum Usage {
     /// Only on its surface.
     Read,
-    /// On its statements or the bodies of its ordinary routines too, which only running them calls for.
+    /// On its statements or the bodies of its ordinary routines too, to run them or to see what they change.
     Run,
 }
 
@@ -39,6 +39,8 @@ pub struct FileLibrary {
     modules: RefCell<FxHashMap<Name, OpenModule>>,
     /// The modules that the present check has used.
     used: RefCell<Vec<Name>>,
+    /// A name and its key. The checker asks each import in turn for the same name.
+    last_name: Cell<Option<(Name, u32)>>,
     bump: Box<Bump>,
 }
 
@@ -49,7 +51,13 @@ impl FileLibrary {
     }
 
     pub(crate) fn new(store: Arc<Store>) -> Self {
-        FileLibrary { store, modules: RefCell::default(), used: RefCell::default(), bump: Box::default() }
+        FileLibrary {
+            store,
+            modules: RefCell::default(),
+            used: RefCell::default(),
+            last_name: Cell::new(None),
+            bump: Box::default(),
+        }
     }
 
     /// Ends a check, and tells which modules it used. The next one sees those that have been replaced since.
@@ -104,7 +112,10 @@ impl Library for FileLibrary {
     }
 
     fn exports(&self, pools: &mut Pools, module: Name, name: Name) -> Result<&[Sym], LoadError> {
-        self.module(pools, module)?.file.exports(pools, self.bump(), name)
+        let last = self.last_name.get().filter(|last| last.0 == name);
+        let key: u32 = last.map_or_else(|| index::name_key(pools.names.bytes(name)), |last| last.1);
+        self.last_name.set(Some((name, key)));
+        self.module(pools, module)?.file.exports(pools, self.bump(), name, key)
     }
 
     fn exported_names(&self, pools: &mut Pools, module: Name) -> Result<Vec<Name>, LoadError> {

@@ -77,8 +77,8 @@ impl<'a> ModuleFile<'a> {
         Ok((sym, Address { offset: entry.declaration, parent_pos: tree.pos() }))
     }
 
-    pub fn exports(&mut self, pools: &mut Pools, bump: &'a Bump, name: Name) -> Result<&'a [Sym], LoadError> {
-        let mut candidates = self.table.exported_candidates(pools.names.bytes(name)).peekable();
+    pub fn exports(&mut self, pools: &mut Pools, bump: &'a Bump, name: Name, key: u32) -> Result<&'a [Sym], LoadError> {
+        let mut candidates = self.table.exported_candidates(key).peekable();
         if candidates.peek().is_none() {
             return Ok(&[]);
         }

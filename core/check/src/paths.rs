@@ -33,6 +33,11 @@ pub fn join(folder: &str, path: &str) -> String {
     [root, &segments(parts).join("/")].concat()
 }
 
+/// `path` in its shortest spelling, which is `.` for one that leads nowhere.
+pub fn normalized(path: &str) -> String {
+    Some(join("", path)).filter(|short| !short.is_empty() || path.is_empty()).unwrap_or_else(|| ".".to_owned())
+}
+
 /// The way from `folder` to `path`, which are both absolute.
 pub fn relative(path: &str, folder: &str) -> String {
     let (to, from) = (segments(&[path]), segments(&[folder]));
@@ -70,7 +75,7 @@ mod tests {
         assert_eq!(join("a", "../../d.nim"), "../d.nim");
         assert_eq!(join("/", "../d.nim"), "/d.nim");
         assert_eq!(join("a", "/d.nim"), "/d.nim");
-        assert_eq!(join("", "d.nim"), "d.nim");
+        assert_eq!(["a//b/./../c/", "../a", "", "a/.."].map(normalized), ["a/c", "../a", "", "."]);
     }
 
     #[test]
