@@ -1,0 +1,6 @@
+import std/syncio
+
+func greeting(name: string): string =
+  "Hello, " & name & "!"
+
+echo greeting("world")

@@ -1,0 +1,5 @@
+# options: --warning:E0213:off
+
+proc scale(count: var int) =
+  count = count * 1
+  count += 0 # warning E0214

@@ -1,0 +1,6 @@
+import std/syncio
+
+template each() {.varargs.} =
+  for part in unpack(): show part
+
+each 1, "two", 3.0
