@@ -7,6 +7,7 @@ use super::CheckedModule;
 use crate::checker::Checker;
 use crate::errors::Problem;
 use crate::flow::check_flow;
+use crate::lints::lint_module;
 use crate::lower::lower_module;
 
 /// Without `std/system`, string literals still need their type.
@@ -63,6 +64,9 @@ impl<'a> Checker<'a> {
         let attachments = std::mem::take(&mut self.attachments);
         let lowered: Node<'a> = lower_module(&mut self.program, self.module, typed, attachments, &mut problems);
         check_flow(&mut self.program, self.module, self.features, lowered, &mut problems);
+        let mut own_files: Vec<Node<'a>> = self.sources.parsed.clone();
+        own_files.retain(|file| !self.host.is_library(&self.show_name(self.positions().file(file.pos()))));
+        problems.extend(lint_module(&mut self.program, lowered, &own_files));
         let lowered: Node<'a> = self.with_messages(lowered, &mut problems);
         let body: Node<'a> =
             if self.declarations.fulfilled_forwards.is_empty() { lowered } else { self.without_forwards(lowered) };
