@@ -1,4 +1,5 @@
 # options: --warning:E0213:off
+# differs: nimsem has no such option
 
 proc scale(count: var int) =
   count = count * 1

@@ -9,4 +9,4 @@ proc fill() =
   let cart = Cart()
   cart.items.add 1 # error E0401
   for step in 0 .. 3:
-    step = 2 # error E0400
+    step = 2 # warning E0400

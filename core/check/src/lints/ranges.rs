@@ -93,7 +93,8 @@ impl<'a> Linter<'_, 'a> {
             let name: String = self.program.show_type(ty);
             let message: String = format!("{value} is outside the range of `{name}`, `{first}..{last}`");
             let warning = Problem::warning(Code::LiteralOutOfRange, bare(operand).pos(), message);
-            self.report(warning.help(format!("write `cast[{name}](...)` if you want its low bits")));
+            let help: String = format!("write `cast[{name}](...)` if you want its low bits");
+            self.report(if matches!(ty.tag(), Tag::Int | Tag::UInt | Tag::Char) { warning.help(help) } else { warning });
         }
     }
 }

@@ -208,6 +208,8 @@ func default*[T: object](class: typedesc[T]): T {.magic: DefaultObj.}
 func default*[T: tuple](class: typedesc[T]): T {.magic: DefaultTup.}
 func default*[T: distinct](class: typedesc[T]): T {.magic: DefaultDistinct.}
 
+func default*[I, T](class: typedesc[array[I, T]]): array[I, T] {.importc: "zeroed_array".}
+
 # Strings
 
 func `=destroy`*(text: string) = deallocFixed text.bytes

@@ -1,0 +1,4 @@
+proc numbers(): seq[int] = @[1, 2]
+proc total(): int =
+  result = 0
+  for x in numbers(): result += x

@@ -1,0 +1,14 @@
+type P = object
+  x, y: int
+proc a() =
+  var p: P
+  p.x = 1 # error
+proc b() =
+  var s: array[3, int]
+  s[0] = 1 # error
+proc c() =
+  var s {.noinit.}: array[3, int]
+  s[0] = 1
+proc d() =
+  var x: int
+  let p = addr x # error

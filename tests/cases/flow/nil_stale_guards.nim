@@ -1,0 +1,34 @@
+type N = ref object
+  v: int
+  next: nil N
+proc use(x: int) = discard
+proc ok(x: int): bool = x > 0
+proc cut(n: N) = n.next = nil
+proc relay(n: N) = cut n
+proc a(n: N) =
+  if n.next != nil:
+    relay n
+    use n.next.v # error
+proc b(n, other: N) =
+  if n.next != nil:
+    other.next = nil
+    use n.next.v # error
+proc c(n, other: N) =
+  var it = n
+  if it.next != nil:
+    it = other
+    use it.next.v # error
+proc d(n: N) =
+  if n.next != nil:
+    for i in 0..3:
+      use n.next.v # error
+      cut n
+proc e(n: nil N) =
+  var it = n
+  if it != nil and ok(1):
+    while ok(2):
+      use it.v # error
+      it = nil
+proc f(n, other: N) =
+  if n.next != nil:
+    use other.next.v # error
