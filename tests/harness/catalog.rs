@@ -55,7 +55,10 @@ fn check_entry(code: Code) -> Outcome {
     for (index, example) in examples.into_iter().enumerate() {
         let marks = match example.language {
             "nim" | "nim differs" => case(code, index, example).marks(),
-            "console" => check::reported(&run_session(example.text)?)?,
+            "console" => match run_session(example.text)? {
+                run if run.status == Some(0) => Vec::new(),
+                run => check::reported(&run)?,
+            },
             other => return Err(format!("an example in `{other}` cannot be run").into()),
         };
         if marks.iter().any(|mark| mark.code == code.to_string()) != (index == 0) {
@@ -65,15 +68,17 @@ fn check_entry(code: Code) -> Outcome {
     Ok(())
 }
 
-/// Runs lines of the forms `$ echo 'TEXT' > FILE` and, last, `$ aowlsem ARGUMENTS`.
+/// Runs lines of the forms `$ echo 'TEXT' > FILE` and `$ aowlsem ARGUMENTS`, and gives the last run.
 fn run_session(session: &str) -> Outcome<Run> {
     let sandbox: Sandbox = prelude::sandbox()?;
+    let mut last: Option<Run> = None;
     for line in session.lines() {
         if let Some((text, file)) = line.strip_prefix("$ echo '").and_then(|rest| rest.rsplit_once("' > ")) {
             sandbox.write(file, text)?;
         } else if let Some(arguments) = line.strip_prefix("$ aowlsem ") {
-            return sandbox.run(AOWLSEM, ["--nimony:.", "--diagnostics:json"].into_iter().chain(arguments.split(' ')));
+            let options = ["--nimony:.", "--diagnostics:json"].into_iter();
+            last = Some(sandbox.run(AOWLSEM, options.chain(arguments.split(' ')))?);
         }
     }
-    Err("the example does not run aowlsem".into())
+    Ok(last.ok_or("the example does not run aowlsem")?)
 }

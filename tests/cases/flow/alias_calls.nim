@@ -8,7 +8,7 @@ proc a() =
   both p.x, p.y
   two p.x, twice(p.x)
   two p.x, p.x + 1
-  both p.x, p.x # error
+  both p.x, p.x # error E0405
 proc b() =
   var s = [1, 2]
-  two s[0], s[1] # error
+  two s[0], s[1] # error E0405

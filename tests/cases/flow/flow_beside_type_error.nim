@@ -2,6 +2,6 @@ proc use(x: int) = discard
 proc a(c: bool) =
   var x: int
   var y: int
-  y = missing # error
+  y = missing # error E0100
   use y
-  use x # error
+  use x # error E0406

@@ -3,11 +3,11 @@ proc change(x: var int) = discard
 proc a(p: int) =
   let k = 1
   var x: int
-  change p # error
-  k = 2 # error
-  use "a" # error
-  use x # error
+  change p # error E0401
+  k = 2 # error E0400
+  use "a" # error E0601
+  use x # error E0406
 proc b() =
   let k = 1
-  k = 2 # error
-  use missing # error
+  k = 2 # error E0400
+  use missing # error E0100

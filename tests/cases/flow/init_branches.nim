@@ -2,7 +2,7 @@ proc use(x: int) = discard
 proc a(c: bool) =
   var x: int
   if c: x = 1
-  use x # error
+  use x # error E0406
 proc b(c: bool) =
   var x: int
   if c: x = 1
@@ -21,4 +21,4 @@ proc e(c: int) =
   of 0: x = 1
   of 1: discard
   else: x = 3
-  use x # error
+  use x # error E0406

@@ -1,7 +1,7 @@
 proc use(x: int) = discard
 proc a() =
   var x: int
-  proc inner() {.closure.} = use x # error
+  proc inner() {.closure.} = use x # error E0406
   x = 1
   inner()
 proc b() =

@@ -1,7 +1,7 @@
 proc pick[T](c: bool; v: T): T =
   var x: T
   if c: x = v
-  result = x # error
+  result = x # error E0406
 proc unused[T](): T =
   var x: T
   result = x

@@ -2,7 +2,7 @@ proc use(x: int) = discard
 proc a(c: bool) =
   var x: int
   while c: x = 1
-  use x # error
+  use x # error E0406
 proc b(c: bool) =
   var x: int
   while true:
@@ -14,7 +14,7 @@ proc d(c: bool) =
   while true:
     if c: break
     x = 1
-  use x # error
+  use x # error E0406
 proc e(c: bool) =
   var x: int
   block outer:
@@ -29,8 +29,8 @@ proc f(c: bool) =
   for i in 0..3:
     if c: break
     x = i
-  use x # error
+  use x # error E0406
 proc g() =
   var x: int
   for i in 0..3:
-    x += i # error
+    x += i # error E0406

@@ -1,5 +1,5 @@
 proc set(o: out int) = o = 1
-proc maybe(c: bool; o: out int) = # error
+proc maybe(c: bool; o: out int) = # error E0406
   if c: o = 1
 proc relay(o: out int) = set(o)
 proc change(v: var int) = discard
@@ -9,4 +9,4 @@ proc a(): int =
   result = x
 proc b() =
   var x: int
-  change x # error
+  change x # error E0406

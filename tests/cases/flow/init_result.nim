@@ -1,9 +1,9 @@
-proc a(c: bool): int = # error
+proc a(c: bool): int = # error E0406
   if c: result = 1
 proc b(): seq[int] =
-  result.add 1 # error
+  result.add 1 # error E0406
 proc d(c: bool): int =
-  if c: return # error
+  if c: return # error E0406
   result = 1
 proc e(c: bool): int {.noinit.} =
   if c: result = 1

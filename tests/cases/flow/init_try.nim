@@ -4,7 +4,7 @@ proc a() =
   var x: int
   try: x = risky()
   except: discard
-  use x # error
+  use x # error E0406
 proc b() =
   var x: int
   try: x = risky()
@@ -13,7 +13,7 @@ proc b() =
 proc c() =
   var x: int
   try: x = risky()
-  except: use x # error
+  except: use x # error E0406
 proc d() =
   var x: int
   try: discard

@@ -4,7 +4,7 @@ type N = ref object
 proc use(x: int) = discard
 proc take(n: N) = discard
 proc a(n: nil N) =
-  use n.v # error
+  use n.v # error E0407
 proc b(n: nil N) =
   if n != nil: use n.v
 proc c(n: nil N) =
@@ -15,18 +15,18 @@ proc d(n, m: nil N) =
   use n.v + m.v
 proc e(n, m: nil N) =
   if n != nil or m != nil:
-    use n.v # error
+    use n.v # error E0407
 proc f(n: nil N) =
-  take n # error
+  take n # error E0407
 proc g(n: nil N) =
   if n == nil:
-    use n.v # error
+    use n.v # error E0407
 proc h(n: nil N) =
   var it = n
   while it != nil:
     use it.v
     it = it.next
-  use it.v # error
+  use it.v # error E0407
 proc i(n: nil N) =
   var it = n
   if it == nil: it = N(v: 1, next: nil)
@@ -35,4 +35,4 @@ proc j(n: nil N) =
   var it = n
   if it != nil:
     it = it.next
-    use it.v # error
+    use it.v # error E0407

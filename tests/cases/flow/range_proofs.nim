@@ -1,12 +1,12 @@
 type Digit = range[0..9]
 proc a(x: int) =
-  var d: Digit = x # error
+  var d: Digit = x # error E0408
 proc b(x: int) =
   if x >= 0 and x <= 9:
     var d: Digit = x
 proc c(x: int) =
   if x >= 0 and x <= 10:
-    var d: Digit = x # error
+    var d: Digit = x # error E0408
 proc d(x: int) =
   if x < 0: return
   if x > 9: return
@@ -18,10 +18,10 @@ proc f(x: int) =
   of 1..4:
     var d: Digit = x
   else:
-    var d: Digit = x # error
+    var d: Digit = x # error E0408
 proc g() =
   var d: Digit = 3
-  d = 10 # error
+  d = 10 # error E0202
 proc h(x, y: int) =
   if x >= 0 and x < y and y <= 10:
     var d: Digit = x
@@ -30,4 +30,4 @@ proc i() =
   x = 4
   var d: Digit = x
   x = x + 6
-  d = x # error
+  d = x # error E0408

@@ -94,7 +94,11 @@ impl<'a> Linter<'_, 'a> {
             let message: String = format!("{value} is outside the range of `{name}`, `{first}..{last}`");
             let warning = Problem::warning(Code::LiteralOutOfRange, bare(operand).pos(), message);
             let help: String = format!("write `cast[{name}](...)` if you want its low bits");
-            self.report(if matches!(ty.tag(), Tag::Int | Tag::UInt | Tag::Char) { warning.help(help) } else { warning });
+            self.report(if matches!(ty.tag(), Tag::Int | Tag::UInt | Tag::Char) {
+                warning.help(help)
+            } else {
+                warning
+            });
         }
     }
 }

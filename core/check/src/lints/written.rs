@@ -9,7 +9,7 @@ pub struct Written<'a> {
     trees: FxHashMap<(Pos, Tag), Node<'a>>,
     /// `!=`, `>`, `>=`, subscripts and assignments may be templates, which keep only their operands' positions.
     by_operand: FxHashMap<(Pos, Tag), Node<'a>>,
-    /// By the position of the callee's name, which the checked call takes.
+    /// By the position of the callee's name.
     calls: FxHashMap<Pos, Node<'a>>,
     subscripts: FxHashMap<Pos, Node<'a>>,
     /// Numbers, characters, strings, `true` and `false`.
@@ -78,7 +78,7 @@ impl<'a> Written<'a> {
 
     /// The call, in any of its spellings, that became the checked `call`.
     pub fn call(&self, call: Node<'a>) -> Option<Node<'a>> {
-        self.calls.get(&call.pos()).copied()
+        self.calls.get(&call.kid(0).pos()).copied()
     }
 
     /// The subscript whose container became the checked node at `container`.
@@ -92,8 +92,9 @@ impl<'a> Written<'a> {
 
     /// The statement that was meant to run after the checked `statement`.
     pub fn successor(&self, statement: Node<'a>) -> Option<Node<'a>> {
-        let &(tag, next) = self.successors.get(&statement.pos())?;
         let is_call = |tag: Tag| matches!(tag, Tag::Call | Tag::Cmd | Tag::Dot);
+        let name: Node<'a> = if is_call(statement.tag()) { statement.kid(0) } else { statement };
+        let &(tag, next) = self.successors.get(&name.pos())?;
         (tag == statement.tag() || is_call(tag) && is_call(statement.tag())).then_some(next)
     }
 }
