@@ -1,3 +1,5 @@
+# differs: nimsem cannot loop over a temporary
+
 proc numbers(): seq[int] = @[1, 2]
 proc total(): int =
   result = 0

@@ -1,3 +1,5 @@
+# differs: nimsem loses a nil guard beside a call
+
 type N = ref object
   v: int
   next: nil N

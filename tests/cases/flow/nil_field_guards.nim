@@ -1,3 +1,5 @@
+# differs: nimsem has no nil guards on fields
+
 import std/syncio
 type N = ref object
   v: int

@@ -1,3 +1,5 @@
+# differs: nimsem accepts `return nil` for a not-nil ref
+
 type N = ref object
   v: int
 proc a(c: bool): N =
