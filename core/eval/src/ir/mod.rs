@@ -1,7 +1,7 @@
 //! What both engines run: for each routine, a list of statements over trees of pure expressions.
 
+mod flow;
 mod ops;
-mod tidy;
 
 use aowlsem_nif::Pos;
 use smallvec::SmallVec;

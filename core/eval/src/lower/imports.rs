@@ -8,6 +8,7 @@ use crate::failure::{Outcome, unsupported};
 use crate::ir::{Action, Callee, ExprId, Label, Test, Unary};
 use crate::machine::{FIRST_FUNCTION_ADDRESS, FUNCTION_ADDRESS_COUNT, Machine};
 use crate::natives::{self, Native, Site};
+use crate::threads::Wait;
 use crate::types::{Passing, Shape, Signature, Ty};
 use crate::{CLayout, CSignature, CType, Cause, Import};
 
@@ -184,7 +185,7 @@ impl<'a> Lowerer<'_, 'a> {
             Builtin::Intrinsic(name) => {
                 // The counts of strings and refs are atomic too, but no thread waits on those.
                 if name.starts_with("Atomic") && !self.is_in_system {
-                    self.give_way(false)?;
+                    self.give_way(Wait::Atomic, &[])?;
                 }
                 self.intrinsic(&name, signature.result, &args)?
             }
@@ -193,7 +194,7 @@ impl<'a> Lowerer<'_, 'a> {
                 self.repeat(|this| {
                     let is_running: ExprId = this.native(Native::PollThread, &words);
                     this.branch_if(is_running, false, ended);
-                    this.give_way(true)
+                    this.give_way(Wait::Join, &[])
                 })?;
                 self.label(ended);
                 self.literal(signature.result, 0)
@@ -205,8 +206,9 @@ impl<'a> Lowerer<'_, 'a> {
             Builtin::Foreign(import) => {
                 if import.is_nimony {
                     self.flush_output()?;
-                } else if natives::WAITING_ROUTINES.contains(&import.name.as_str()) {
-                    self.give_way(true)?;
+                } else if let Some(wait) = Wait::in_routine(&import.name) {
+                    let words: Vec<ExprId> = self.c_arguments(signature, &args)?.1;
+                    self.give_way(wait, &words)?;
                 }
                 self.call_c(Some(import), None, signature, &args)?
             }
@@ -334,7 +336,7 @@ impl<'a> Lowerer<'_, 'a> {
     pub fn emit_stmt(&mut self, node: Node<'a>) -> Outcome<()> {
         let (texts, names) = (emitted_texts(node), self.machine.program().names());
         if matches!(texts.as_deref(), Some(&[text]) if SPIN_HINTS.contains(&names.bytes(text))) {
-            return self.give_way(true);
+            return self.give_way(Wait::Spin, &[]);
         }
         let is_top_level: bool = self.is_module && self.scopes.len() == 1;
         if !is_top_level || texts.is_none() || self.machine.state.foreign.is_none() {
@@ -345,8 +347,8 @@ impl<'a> Lowerer<'_, 'a> {
         Ok(())
     }
 
-    pub fn give_way(&mut self, is_waiting: bool) -> Outcome<()> {
-        let is_due: ExprId = self.native(Native::ShouldGiveWay { is_waiting }, &[]);
+    fn give_way(&mut self, wait: Wait, args: &[ExprId]) -> Outcome<()> {
+        let is_due: ExprId = self.native(Native::ShouldGiveWay(wait), args);
         self.when(is_due, true, |this| {
             this.emit(Action::Pause);
             Ok(())

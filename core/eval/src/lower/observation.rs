@@ -29,7 +29,9 @@ impl<'a> Lowerer<'_, 'a> {
 
     fn set_site(&mut self, owner: Owner, tree: Node<'a>) {
         if self.is_observed() {
-            let file: Name = self.machine.program().positions().file(tree.pos());
+            // An instance is declared where it was first used, but its last part is where it was written.
+            let written: Node<'a> = if let Owner::Routine(_) = owner { tree.last_kid() } else { tree };
+            let file: Name = self.machine.program().positions().file(written.pos().or(tree.pos()));
             self.expansion().site =
                 Site { owner: Some((owner, tree)), is_library: self.machine.source.is_library(file) };
         }

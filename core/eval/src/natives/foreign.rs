@@ -11,60 +11,39 @@ use crate::{CSignature, CType, Foreign, Import};
 /// Each call back from C takes far more of the host's stack than an interpreted call does.
 const DEPTH_PER_CALLBACK: usize = 1_000;
 
-/// Linux's system calls for waiting on a word, and for the number of a thread.
-const FUTEX_CALL: u64 = if cfg!(target_arch = "x86_64") { 202 } else { 98 };
-const THREAD_ID_CALL: u64 = if cfg!(target_arch = "x86_64") { 186 } else { 178 };
-/// The bits of a futex operation that are zero for a wait.
-const FUTEX_OPERATION: u64 = 0x7F;
-const LAST_SYSTEM_THREAD_ID: u64 = 1 << 22;
-const LOCKING_ROUTINES: [&str; 3] = ["pthread_mutex_lock", "pthread_cond_wait", "pthread_cancel"];
-/// A thread gives way before it calls one of these.
-pub const WAITING_ROUTINES: [&str; 8] =
-    ["syscall", "nanosleep", "usleep", "sleep", "sched_yield", "epoll_wait", "poll", "select"];
-
 /// A place that calls C. Without an import, its first argument is the routine's address.
 pub struct Site {
-    import: Option<Import>,
+    import: Option<Rc<Import>>,
     signature: Rc<CSignature>,
     address: Option<u64>,
 }
 
 impl Site {
     pub fn new(import: Option<Import>, signature: CSignature) -> Site {
-        Site { import, signature: Rc::new(signature), address: None }
+        Site { import: import.map(Rc::new), signature: Rc::new(signature), address: None }
     }
 }
 
 impl Machine<'_, '_> {
     pub(super) fn call_foreign(&mut self, site: SiteId, args: &[u64], free_stack: u64) -> Outcome<u64> {
-        let site: &mut Site = &mut self.state.natives.sites[site];
-        let name: &str = site.import.as_ref().map_or("", |import| &import.name);
+        let (import, mut args) = (self.state.natives.sites[site].import.clone(), args.to_vec());
+        let name: &str = import.as_ref().map_or("", |import| &import.name);
         let Some(foreign) = self.state.foreign.clone() else {
             return unsupported(format!("the C routine `{name}` cannot be called from here"));
         };
-        if self.state.threads.are_running() {
-            match (name, args) {
-                // Waking early is allowed, and the caller then looks again.
-                ("syscall", &[FUTEX_CALL, _, operation, ..]) if operation & FUTEX_OPERATION == 0 => return Ok(0),
-                ("syscall", &[THREAD_ID_CALL, ..]) if self.state.threads.current != 0 => {
-                    return Ok(LAST_SYSTEM_THREAD_ID + self.state.threads.current);
-                }
-                _ if LOCKING_ROUTINES.contains(&name) => {
-                    return unsupported(format!("`{name}` would stop all threads, since they take turns"));
-                }
-                _ => {}
-            }
+        if let Some(result) = self.finish_wait(name, &mut args)? {
+            return Ok(result);
         }
-        let (address, args) = match (&site.import, site.address) {
-            (None, _) => (args[0], &args[1..]),
-            (_, Some(address)) => (address, args),
+        let site: &mut Site = &mut self.state.natives.sites[site];
+        let address: u64 = match (&import, site.address) {
+            (None, _) => args.remove(0),
+            (_, Some(address)) => address,
             (Some(import), None) => {
-                (*site.address.insert(foreign.routine(import, &site.signature).or_else(unsupported)?), args)
+                *site.address.insert(foreign.routine(import, &site.signature).or_else(unsupported)?)
             }
         };
         let signature: Rc<CSignature> = Rc::clone(&site.signature);
         self.state.memory.admit_foreign(Rc::clone(&foreign));
-        let mut args: Vec<u64> = args.to_vec();
         for (arg, ty) in args.iter_mut().zip(&signature.params) {
             *arg = self.checked_for_c(&*foreign, *arg, ty)?;
         }

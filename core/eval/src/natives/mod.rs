@@ -13,8 +13,9 @@ use crate::ir::Width;
 use crate::machine::Machine;
 use crate::memory::Memory;
 use crate::observe::EventId;
+use crate::threads::Wait;
 use files::{FileOp, Mapping};
-pub use foreign::{Site, WAITING_ROUTINES};
+pub use foreign::Site;
 use math::MathId;
 pub use math::SQRT;
 pub use sets::SetOp;
@@ -56,10 +57,8 @@ pub enum Native {
     /// One try at joining a thread, which gives 1 while that runs.
     PollThread,
     CurrentThread,
-    /// Whether to pause, at an atomic operation or at a wait.
-    ShouldGiveWay {
-        is_waiting: bool,
-    },
+    /// Whether to pause before a call with the same arguments.
+    ShouldGiveWay(Wait),
     Exit,
     Abort,
     Fail(FailureId),
@@ -229,8 +228,8 @@ impl Machine<'_, '_> {
             Native::Constant(value) => return Ok(value.into()),
             Native::CreateThread => return self.create_thread(take(args)?),
             Native::PollThread => return self.poll_thread(take(args)?),
-            Native::CurrentThread => return Ok(self.state.threads.current),
-            Native::ShouldGiveWay { is_waiting } => return Ok(self.should_give_way(is_waiting).into()),
+            Native::CurrentThread => return Ok(self.state.threads.current()),
+            Native::ShouldGiveWay(wait) => return self.should_give_way(wait, args).map(u64::from),
             Native::Exit => return Err(Cause::Exit(take::<1>(args)?[0] as i32).into()),
             Native::Abort => return Err(Cause::Abort.into()),
             Native::Fail(failure) => return Err(self.state.natives.failures[failure].clone().into()),

@@ -206,7 +206,7 @@ impl Machine<'_, '_> {
             let mut rows: Vec<(u64, u64, String)> = Vec::new();
             for (&routine, totals) in &run.totals {
                 let unfinished: u64 = if totals.active > 0 { run.call_count - totals.count_at_entry } else { 0 };
-                let pos: Pos = program.decl(routine).pos();
+                let pos: Pos = aowlsem_ir::Routine::of(program.decl(routine)).params.pos();
                 let place = program
                     .positions()
                     .place(pos)

@@ -9,10 +9,20 @@ use crate::ir::{Action, Body, Call, Callee, Expr, ExprId, Label, LocalId, Piece,
 use crate::machine::{FunctionId, Machine};
 
 const MAX_CALLEE_STMTS: usize = 48;
+/// A loop outweighs the call around it, unless it is tiny.
+const MAX_LOOPING_CALLEE_STMTS: usize = 12;
 const MAX_CALLEE_FRAME: u32 = 512;
 const MAX_DEPTH: usize = 8;
-/// How many statements inlining may add to one function.
-const MAX_GROWTH: usize = 4000;
+/// How many statements inlining may add for one of a function's own calls, and for all of them.
+const MAX_GROWTH_PER_CALL: usize = 120;
+const MAX_GROWTH: usize = 6000;
+
+/// Which of a function's calls are worth replacing.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    Loops,
+    Everywhere,
+}
 
 pub struct Inlined {
     pub body: Body,
@@ -25,7 +35,10 @@ struct Inliner<'i, 'm, 'a> {
     out: Inlined,
     /// The functions being copied, outermost first.
     open: Vec<FunctionId>,
+    /// Whether each statement of the function itself is worth inlining in.
+    is_hot: Vec<bool>,
     growth_left: usize,
+    growth_left_for_call: usize,
     /// What the inlined calls cost. It is charged with the next steps, or else with the first.
     steps_owed: u32,
 }
@@ -40,11 +53,19 @@ struct Instance<'b> {
     exprs: Table<ExprId, Option<ExprId>>,
 }
 
-pub fn flatten(machine: &mut Machine<'_, '_>, function: FunctionId, body: &Body, inlines: bool) -> Inlined {
+pub fn flatten(machine: &mut Machine<'_, '_>, function: FunctionId, body: &Body, reach: Reach) -> Inlined {
     let empty = Body { output_count: body.output_count, input_count: body.input_count, ..Body::default() };
     let out = Inlined { body: empty, spot_of_stmt: Vec::new(), spots: Table::default() };
-    let growth_left: usize = if inlines { MAX_GROWTH } else { 0 };
-    let mut inliner = Inliner { machine, out, open: Vec::new(), growth_left, steps_owed: 0 };
+    let is_hot: Vec<bool> = if reach == Reach::Loops { body.find_loops() } else { vec![true; body.stmts.len()] };
+    let mut inliner = Inliner {
+        machine,
+        out,
+        open: Vec::new(),
+        is_hot,
+        growth_left: MAX_GROWTH,
+        growth_left_for_call: 0,
+        steps_owed: 0,
+    };
     let mut instance: Instance = inliner.instantiate(body);
     inliner.copy(function, &mut instance, None);
     if let Some(Stmt { action: Action::Steps(steps), .. }) = inliner.out.body.stmts.first_mut() {
@@ -117,6 +138,10 @@ impl Inliner<'_, '_, '_> {
             let mut action: Action = stmt.action.clone();
             action.each_expr(|expr| *expr = self.expr(instance, *expr));
             action.each_target(|target| target.0 += instance.first_label);
+            if caller.is_none() {
+                self.growth_left_for_call =
+                    if self.is_hot[index] { MAX_GROWTH_PER_CALL.min(self.growth_left) } else { 0 };
+            }
             let is_cold: bool = matches!(stmts.get(index + 1), Some(Stmt { action: Action::Unreachable, .. }));
             match (action, caller) {
                 (Action::Label(label), _) => self.push(Action::Label(Label(label.0 + instance.first_label)), spot),
@@ -138,7 +163,7 @@ impl Inliner<'_, '_, '_> {
             Callee::Direct(function) => function,
             Callee::Indirect(address) => self.machine.state.function_at(self.out.body.as_constant(address)?).ok()?,
         };
-        if self.growth_left < MAX_CALLEE_STMTS || self.open.len() > MAX_DEPTH || self.open.contains(&callee) {
+        if self.growth_left_for_call == 0 || self.open.len() > MAX_DEPTH || self.open.contains(&callee) {
             return None;
         }
         // If it cannot be lowered, the call reports that, should it ever be made.
@@ -146,13 +171,16 @@ impl Inliner<'_, '_, '_> {
         let passed = call.outputs.iter().chain(&call.inputs).map(|(piece, _)| piece);
         let fits: bool = body.output_count == call.outputs.len()
             && passed.take(body.interface_count()).eq(&body.locals.rows()[..body.interface_count()]);
-        let is_small: bool = body.stmts.len() <= MAX_CALLEE_STMTS && body.frame_layout().1 <= MAX_CALLEE_FRAME;
+        let limit: usize = if body.has_loop { MAX_LOOPING_CALLEE_STMTS } else { MAX_CALLEE_STMTS };
+        let is_small: bool =
+            body.stmts.len() <= limit.min(self.growth_left_for_call) && body.frame_layout().1 <= MAX_CALLEE_FRAME;
         (fits && is_small).then_some((callee, body))
     }
 
     fn try_inline(&mut self, call: &Call, spot: SpotId) -> bool {
         let Some((callee, body)) = self.inlinable(call) else { return false };
         self.growth_left -= body.stmts.len();
+        self.growth_left_for_call -= body.stmts.len();
         let (mut instance, usages): (Instance, Table<LocalId, Usage>) = (self.instantiate(&body), usage::survey(&body));
         let inputs = body.locals.ids().take(body.interface_count()).skip(body.output_count);
         for (local, &(piece, arg)) in inputs.zip(&call.inputs) {

@@ -25,6 +25,7 @@ use crate::machine::{FunctionId, Machine, State};
 use bytecode::Instr;
 use code::Code;
 pub use execute::Stack;
+use inline::Reach;
 
 define_id! {
     SpotId;
@@ -67,12 +68,13 @@ pub struct Cache {
 fn compile(machine: &mut Machine<'_, '_>, function: FunctionId, is_warm: bool) -> Outcome<Entry> {
     let body: Rc<Body> = machine.body(function)?;
     let optimizes: bool = is_warm || body.has_loop;
-    let inlined: inline::Inlined = inline::flatten(machine, function, &body, optimizes);
+    let inlined: inline::Inlined =
+        inline::flatten(machine, function, &body, if is_warm { Reach::Everywhere } else { Reach::Loops });
     let mut code: Code = select::select(&inlined)?;
     if optimizes && code.registers.len() * code.label_count as usize <= MAX_LIVENESS_BITS {
         optimize(&mut code);
     }
-    let assembled: assemble::Assembled = assemble::assemble(&code, (!optimizes).then_some(function))?;
+    let assembled: assemble::Assembled = assemble::assemble(&code, (!is_warm).then_some(function))?;
     let entry = Entry { start: assembled.instrs.as_ptr(), frame_size: assembled.frame_size, calls: 0 };
     let cache: &mut Cache = &mut machine.state.bytecode;
     cache.compiled.push(Compiled { instrs: assembled.instrs, spot_of_instr: assembled.spots, spots: inlined.spots });
@@ -90,9 +92,11 @@ fn optimize(code: &mut Code) {
         liveness::prune(code);
     }
     flow::rotate_loops(code);
+    liveness::prune(code);
+    flow::simplify(code);
 }
 
-/// Counts a call of a function that is not optimised. Gives its better code once that is due.
+/// Counts a call of a function that is not fully optimised. Gives its better code once that is due.
 fn warm_up(machine: &mut Machine<'_, '_>, function: FunctionId) -> Outcome<Option<Entry>> {
     let Some(entry) = &mut machine.state.bytecode.entries[function.index()] else { return Ok(None) };
     entry.calls += 1;

@@ -1,15 +1,19 @@
 //! Threads, which take turns. One gives way at an atomic operation and wherever it would wait.
 
-use rustc_hash::FxHashMap;
+mod waits;
+
+use std::time::{Duration, Instant};
 
 use crate::failure::{Outcome, fault, unsupported};
 use crate::ir::Width;
 use crate::machine::{FunctionId, Machine};
 use crate::{Engine, vm, walk};
+use waits::Awaits;
+pub use waits::Wait;
 
 const STACK_BYTES: u64 = 8 << 20;
-/// How many atomic operations a thread gets through in one turn.
-const TURN_LENGTH: u32 = 32;
+/// How long the process sleeps when every thread waits.
+const IDLE_TIME: Duration = Duration::from_micros(100);
 
 /// The calls in progress in one thread.
 pub enum Calls {
@@ -24,14 +28,13 @@ pub enum Halt {
     Paused,
 }
 
-/// The thread variables of a thread that is not running, by their addresses.
-type Variables = FxHashMap<u64, Vec<u8>>;
-
 struct Thread {
     /// None once it has returned, and while it runs.
     calls: Option<Calls>,
     stack: u64,
-    variables: Variables,
+    /// Its thread variables, one after another; while it runs, those of the main thread.
+    variables: Vec<u8>,
+    awaits: Awaits,
     result: Option<u64>,
 }
 
@@ -42,13 +45,19 @@ pub struct Threads {
     running_count: usize,
     operations_in_turn: u32,
     /// The handle of the thread that runs, which is zero for the main one.
-    pub current: u64,
+    current: u64,
+    /// Why the thread that ran last has paused.
+    awaits: Awaits,
 }
 
 impl Threads {
-    pub fn are_running(&self) -> bool {
-        self.running_count > 0
+    pub fn current(&self) -> u64 {
+        self.current
     }
+}
+
+fn is_asleep(awaits: Awaits) -> bool {
+    matches!(awaits, Awaits::Time(end) if Instant::now() < end)
 }
 
 impl Machine<'_, '_> {
@@ -72,24 +81,38 @@ impl Machine<'_, '_> {
         stacker::maybe_grow(1 << 20, 16 << 20, || {
             let mut calls: Calls = self.begin(function, frame)?;
             while self.resume(&mut calls)? == Halt::Paused {
-                self.give_others_a_turn()?;
+                let awaits: Awaits = self.state.threads.awaits;
+                loop {
+                    if !self.give_others_a_turn()? && awaits != Awaits::Nothing {
+                        std::thread::sleep(IDLE_TIME);
+                    }
+                    if !is_asleep(awaits) {
+                        break;
+                    }
+                }
             }
             Ok(())
         })
     }
 
-    fn give_others_a_turn(&mut self) -> Outcome<()> {
+    /// Gives whether any of them did more than wait.
+    fn give_others_a_turn(&mut self) -> Outcome<bool> {
+        let mut has_worked: bool = false;
         let main_limit: u64 = self.state.memory.stack_limit;
         for index in 0..self.state.threads.others.len() {
             let thread: &mut Thread = &mut self.state.threads.others[index];
-            let (Some(mut calls), stack) = (thread.calls.take(), thread.stack) else { continue };
-            let own: Variables = std::mem::take(&mut thread.variables);
-            let of_main: Variables = self.swap_variables(own)?;
+            let (Some(mut calls), stack) = (thread.calls.take_if(|_| !is_asleep(thread.awaits)), thread.stack) else {
+                continue;
+            };
+            self.swap_variables(index)?;
             (self.state.threads.current, self.state.memory.stack_limit) = (index as u64 + 1, stack + STACK_BYTES);
             let halt: Outcome<Halt> = self.resume(&mut calls);
             (self.state.threads.current, self.state.memory.stack_limit) = (0, main_limit);
-            self.state.threads.others[index].variables = self.swap_variables(of_main)?;
-            if halt? == Halt::Paused {
+            self.swap_variables(index)?;
+            let (is_paused, awaits) = (halt? == Halt::Paused, self.state.threads.awaits);
+            has_worked |= !is_paused || awaits == Awaits::Nothing;
+            if is_paused {
+                self.state.threads.others[index].awaits = awaits;
                 self.state.threads.others[index].calls = Some(calls);
                 continue;
             }
@@ -98,22 +121,21 @@ impl Machine<'_, '_> {
             self.state.threads.running_count -= 1;
             self.state.memory.free(stack)?;
         }
-        Ok(())
+        Ok(has_worked)
     }
 
-    /// Puts one thread's variables in place, and gives those that were there.
-    fn swap_variables(&mut self, incoming: Variables) -> Outcome<Variables> {
-        let mut outgoing: Variables = Variables::default();
+    /// Exchanges the thread variables in memory with those that a thread has put aside.
+    fn swap_variables(&mut self, index: usize) -> Outcome<()> {
+        let aside: &mut Vec<u8> = &mut self.state.threads.others[index].variables;
+        let mut end: usize = 0;
         for &(address, size) in &self.state.statics.thread_variables {
-            self.state.memory.modify(address, size as usize, |bytes| {
-                outgoing.insert(address, bytes.to_vec());
-                match incoming.get(&address) {
-                    Some(own) => bytes.copy_from_slice(own),
-                    None => bytes.fill(0),
-                }
-            })?;
+            end += size as usize;
+            aside.resize(aside.len().max(end), 0);
+            self.state
+                .memory
+                .modify(address, size as usize, |bytes| bytes.swap_with_slice(&mut aside[end - size as usize..end]))?;
         }
-        Ok(outgoing)
+        Ok(())
     }
 
     /// `pthread_create`.
@@ -128,7 +150,13 @@ impl Machine<'_, '_> {
         let calls: Outcome<Calls> = self.begin(function, stack);
         self.state.memory.stack_limit = own_limit;
         let threads: &mut Threads = &mut self.state.threads;
-        threads.others.push(Thread { calls: Some(calls?), stack, variables: Variables::default(), result: None });
+        threads.others.push(Thread {
+            calls: Some(calls?),
+            stack,
+            variables: Vec::new(),
+            awaits: Awaits::Nothing,
+            result: None,
+        });
         threads.running_count += 1;
         self.state.memory.store(self.state.types.word_width(), handle, threads.others.len() as u64).map(|()| 0)
     }
@@ -144,12 +172,5 @@ impl Machine<'_, '_> {
             Some(_) if result_address == 0 => Ok(0),
             Some(result) => self.state.memory.store(self.state.types.word_width(), result_address, result).map(|()| 0),
         }
-    }
-
-    /// Whether the running thread should pause now. C's frames cannot be set aside, so it never does below them.
-    pub fn should_give_way(&mut self, is_waiting: bool) -> bool {
-        let threads: &mut Threads = &mut self.state.threads;
-        threads.operations_in_turn = if is_waiting { 0 } else { (threads.operations_in_turn + 1) % TURN_LENGTH };
-        threads.operations_in_turn == 0 && threads.are_running() && self.state.outer_depth == 0
     }
 }

@@ -1,9 +1,24 @@
-//! Drops the statements that never run and the labels that nothing jumps to.
+//! The control flow of a body.
 
 use super::{Action, Body, Label, Stmt};
 use crate::ids::Table;
 
 impl Body {
+    /// Whether each statement lies between a backward jump and its target.
+    pub fn find_loops(&self) -> Vec<bool> {
+        let labels: Table<Label, usize> = self.label_indices();
+        let mut in_loops: Vec<bool> = vec![false; self.stmts.len()];
+        let mut start: usize = usize::MAX;
+        for (index, stmt) in self.stmts.iter().enumerate().rev() {
+            if let Action::Jump(target) = stmt.action {
+                start = start.min(labels[target]);
+            }
+            in_loops[index] = start <= index;
+        }
+        in_loops
+    }
+
+    /// Drops the statements that never run and the labels that nothing jumps to.
     pub fn tidy(&mut self) {
         let indices: Table<Label, usize> = self.label_indices();
         let mut is_reached: Vec<bool> = vec![false; self.stmts.len()];
