@@ -1,6 +1,7 @@
-//! NIF, the tree format of the Nimony toolchain: nodes in arenas, interned names, and the text and index formats.
+//! NIF, the tree format of the Nimony toolchain: nodes in arenas, interned names, and the text, binary and index formats.
 
 mod arena;
+mod binary;
 mod checksum;
 mod escape;
 mod float;
@@ -16,6 +17,7 @@ mod tag;
 mod writer;
 
 pub use arena::{Arena, NodeList};
+pub use binary::{is_binary, read_binary, write_binary};
 pub use checksum::interface_checksum;
 pub use escape::unescape;
 pub use float::float_text;

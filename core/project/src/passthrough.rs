@@ -1,6 +1,6 @@
 //! Reads any NIF file in full, to show that it can be read.
 
-use aowlsem_nif::{Arena, Header, Name, Pools, Pos, ReadError, Reader, read_embedded_index};
+use aowlsem_nif::{Arena, Header, Name, Pools, Pos, ReadError, Reader, is_binary, read_binary, read_embedded_index};
 use bumpalo::Bump;
 
 use crate::disk;
@@ -15,6 +15,9 @@ pub fn read_verified(path: &str) -> Fallible<Vec<u8>> {
 
 fn verify(text: &[u8]) -> Result<(), ReadError> {
     let (mut pools, bump) = (Pools::default(), Bump::new());
+    if is_binary(text) {
+        return read_binary(text, &mut pools, Arena::new(&bump)).map(drop);
+    }
     let mut reader: Reader = Reader::new(text, Name::SELF, &mut pools, Arena::new(&bump));
     let header: Header = reader.header()?;
     reader.tree(Pos::NONE)?;
