@@ -52,6 +52,9 @@ impl<'t> Arguments<'t> {
     pub fn apply_to(&self, mut options: Options) -> Fallible<Options> {
         // Nimony's driver passes on no option that it does not know.
         options.switch_off_warnings(&std::env::var("AOWLSEM_WARNINGS_OFF").unwrap_or_default())?;
+        if let Some(value) = std::env::var("AOWLSEM_MACROS").ok().filter(|value| !value.is_empty()) {
+            options.set(&Flag { spelling: "AOWLSEM_MACROS", key: "macros".to_owned(), value: &value })?;
+        }
         self.flags.iter().try_for_each(|flag| options.set(flag)).map(|()| options)
     }
 

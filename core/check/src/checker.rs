@@ -8,6 +8,7 @@ use aowlsem_nif::{Arena, Name, Node, Pos, Sym, Tag};
 
 use crate::Host;
 use crate::calls::CallTables;
+use crate::comptime::Executions;
 use crate::decls::Declarations;
 use crate::features::Features;
 use crate::generics::Instances;
@@ -139,6 +140,7 @@ pub struct Checker<'a> {
     pub attachments: Attachments,
     pub calls: CallTables<'a>,
     pub pragmas: PragmaTables<'a>,
+    pub executions: Executions<'a>,
 
     /// The uses of templates and magics, which the output lists for editors.
     pub expanded: Vec<Node<'a>>,
@@ -199,6 +201,7 @@ impl<'a> Checker<'a> {
             attachments: Attachments::default(),
             calls: CallTables::default(),
             pragmas: PragmaTables::default(),
+            executions: Executions::default(),
             expanded: Vec::new(),
             errors: Vec::new(),
             warnings: Vec::new(),

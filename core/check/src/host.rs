@@ -2,6 +2,8 @@
 
 use aowlsem_diag::Diagnostic;
 
+use crate::{CompileTime, NativeProgram, NativeRun, Plugin};
+
 /// A source file that an import or an include names.
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub struct SourceFile {
@@ -38,6 +40,22 @@ pub trait Host {
     fn read_file(&self, path: &str) -> Option<Vec<u8>>;
 
     fn file_exists(&self, path: &str) -> bool;
+
+    fn compile_time(&self) -> CompileTime;
+
+    /// Shows the user a trace of compile-time code, or what it has printed.
+    fn log(&self, text: &str);
+
+    /// Checks the plugin whose main module is `source`.
+    fn plugin(&self, source: &SourceFile) -> Result<Plugin<'_>, Vec<Diagnostic>>;
+
+    /// Builds `program` and runs it in `folder`. Its arguments name the first input, the answer and the second input.
+    fn run_natively(
+        &self,
+        program: NativeProgram<'_>,
+        inputs: &[Vec<u8>],
+        folder: &str,
+    ) -> Result<NativeRun, Vec<Diagnostic>>;
 
     /// The absolute path that relative ones start from.
     fn working_dir(&self) -> &str;

@@ -26,5 +26,6 @@ mod synth;
 mod templates;
 mod types;
 
+pub use comptime::{CompileTime, MacroMode, NativeProgram, NativeRun, Plugin};
 pub use host::{Host, SourceFile};
 pub use module::{CheckOptions, CheckedModule, ParsedModule, check_group};

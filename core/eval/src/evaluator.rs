@@ -17,11 +17,13 @@ use crate::{Cause, Failure, Host, Options, Source, lower};
 pub struct Evaluator<'a> {
     options: Options,
     state: Option<State<'a>>,
+    /// The command line that the code sees, from the program's name on.
+    pub arguments: Vec<Vec<u8>>,
 }
 
 impl<'a> Evaluator<'a> {
     pub fn new(options: Options) -> Self {
-        Evaluator { options, state: None }
+        Evaluator { options, state: None, arguments: Vec::new() }
     }
 
     /// The value of a checked and lowered expression of type `ty`, as a literal without positions.
@@ -41,6 +43,8 @@ impl<'a> Evaluator<'a> {
         };
         state.starts_modules_lazily = true;
         state.restart()?;
+        let (arguments, environment) = (state.c_string_list(&self.arguments)?, state.c_string_list(&[])?);
+        state.natives.set_variables(&mut state.memory, self.arguments.len() as u64, arguments, environment)?;
         let mut machine = Machine { state, source, host };
         let value: Outcome<Node<'a>> = machine.evaluate(expr, ty.unmodified());
         machine.finish_observing().and(value)

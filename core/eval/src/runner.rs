@@ -62,7 +62,7 @@ impl<'a> Runner<'a> {
 
 impl State<'_> {
     /// An array of C strings that ends with nil.
-    fn c_string_list(&mut self, texts: &[Vec<u8>]) -> Outcome<u64> {
+    pub(crate) fn c_string_list(&mut self, texts: &[Vec<u8>]) -> Outcome<u64> {
         let word = u64::from(self.types.word);
         let list: u64 = self.memory.allocate_zeroed((texts.len() as u64 + 1) * word)?;
         for (index, text) in (0..).zip(texts) {

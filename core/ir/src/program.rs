@@ -39,6 +39,13 @@ impl<'a> Program<'a> {
         Program { arena, pools, target, library, own_modules: Vec::new(), load_error: None, decls, stages }
     }
 
+    /// A copy of the declarations. It is of use only while it is lent the pools.
+    pub fn without_pools(&self) -> Self {
+        let (own_modules, decls, stages) = (self.own_modules.clone(), self.decls.clone(), self.stages.clone());
+        let pools: &'a mut Pools = self.arena.bump().alloc(Pools::vacant());
+        Program { own_modules, decls, stages, ..Program::new(self.arena, pools, self.target, self.library) }
+    }
+
     #[inline]
     pub fn names(&self) -> &Names {
         &self.pools.names

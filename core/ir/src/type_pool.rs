@@ -8,7 +8,7 @@ use hashbrown::HashTable;
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct TypeId(u32);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct TypePool<'a> {
     hashes: Vec<u64>,
     spellings: Vec<Node<'a>>,

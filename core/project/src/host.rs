@@ -2,10 +2,11 @@
 
 use std::cell::RefCell;
 
-use aowlsem_check::{Host, SourceFile};
+use aowlsem_check::{CompileTime, Host, NativeProgram, NativeRun, Plugin, SourceFile};
 use aowlsem_diag::{Code, Diagnostic};
 
 use crate::cache::CacheLayout;
+use crate::comptime::CheckedPlugin;
 use crate::disk::{self, Stamp};
 use crate::fault::{Fallible, fault};
 use crate::library::Usage;
@@ -19,6 +20,8 @@ pub struct Consulted {
     pub included_bytes: usize,
     /// The files that were read or looked for at compile time, as they were just before.
     pub data_files: Vec<(String, Stamp)>,
+    /// Whether native code ran, which may have read any file.
+    pub has_unseen_inputs: bool,
     /// The checked modules that were read from, imported or not.
     pub modules: Vec<(String, Usage)>,
     /// Imports that were not checked yet. If there are any, the check must be repeated once they are.
@@ -32,6 +35,8 @@ pub struct FileHost<'w> {
     pub workspace: &'w Workspace,
     pub is_ready: Readiness<'w>,
     pub consulted: RefCell<Consulted>,
+    /// By the absolute path of the source.
+    pub plugins: elsa::FrozenMap<String, Box<Result<CheckedPlugin, Vec<Diagnostic>>>>,
 }
 
 impl Host for FileHost<'_> {
@@ -74,12 +79,40 @@ impl Host for FileHost<'_> {
 
     fn read_file(&self, path: &str) -> Option<Vec<u8>> {
         self.consulted.borrow_mut().data_files.push((path.to_owned(), disk::file_stamp(path)));
-        std::fs::read(path).ok()
+        // A device or a pipe might never end.
+        std::fs::metadata(path).ok().filter(std::fs::Metadata::is_file).and_then(|_| std::fs::read(path).ok())
     }
 
     fn file_exists(&self, path: &str) -> bool {
         self.consulted.borrow_mut().data_files.push((path.to_owned(), disk::file_stamp(path)));
         disk::status(path).is_some()
+    }
+
+    fn compile_time(&self) -> CompileTime {
+        let options = &self.workspace.options;
+        CompileTime {
+            mode: options.macros.mode,
+            is_verbose: options.macros.is_verbose,
+            engine: options.engines.at_compile_time(),
+        }
+    }
+
+    fn log(&self, text: &str) {
+        std::io::Write::write_all(&mut std::io::stderr(), text.as_bytes()).ok();
+    }
+
+    fn plugin(&self, source: &SourceFile) -> Result<Plugin<'_>, Vec<Diagnostic>> {
+        let CheckedPlugin { project, library, main } = self.checked_plugin(source)?;
+        Ok(Plugin { library, target: &project.options().target, main })
+    }
+
+    fn run_natively(
+        &self,
+        program: NativeProgram<'_>,
+        inputs: &[Vec<u8>],
+        folder: &str,
+    ) -> Result<NativeRun, Vec<Diagnostic>> {
+        self.build_and_run(program, inputs, folder)
     }
 
     fn working_dir(&self) -> &str {

@@ -12,6 +12,7 @@
 
 mod build;
 mod cache;
+mod comptime;
 mod disk;
 mod driver;
 mod fault;
@@ -37,10 +38,11 @@ mod workspace;
 
 use aowlsem_check::paths;
 
-pub use aowlsem_check::SourceFile;
+pub use aowlsem_check::{MacroMode, SourceFile};
 pub use aowlsem_diag::Diagnostic;
 pub use build::{Module, Progress, Report};
 pub use cache::{CacheLayout, OutputPaths};
+pub use comptime::MacroOptions;
 pub use disk::{Bytes, write_file};
 pub use fault::{Fallible, bad_option, fault};
 pub use installation::Installation;

@@ -6,6 +6,7 @@ use aowlsem_check::CheckOptions;
 use aowlsem_diag::WarningFilter;
 use aowlsem_ir::{AppKind, Target};
 
+use crate::comptime::MacroOptions;
 use crate::fault::{Fallible, bad_option};
 use crate::paths;
 
@@ -29,6 +30,9 @@ pub struct Options {
     pub threads: Option<NonZeroUsize>,
     /// Checks modules even if they are up to date.
     pub force: bool,
+    pub macros: MacroOptions,
+    /// How many plugins this program is being checked for.
+    pub plugin_depth: usize,
     pub warnings: WarningFilter,
     /// How code is run, at compile time and by `run`.
     pub engines: crate::run::EngineOptions,
@@ -121,6 +125,7 @@ impl Options {
                 }
                 _ => return flag.invalid("a code and `on` or `off`, as in `E0213:off`"),
             },
+            "macros" => self.macros = MacroOptions::parse(flag)?,
             "passc" => self.pass_c.push(flag.value.to_owned()),
             "passl" => self.pass_l.push(flag.value.to_owned()),
             // Only the driver and its later stages act on the rest.

@@ -64,6 +64,10 @@ impl Project {
         Ok(Project { workspace: Workspace::new(options, layout)?, memory: Memory::default(), worker: None })
     }
 
+    pub(crate) fn workspace(&self) -> &Workspace {
+        &self.workspace
+    }
+
     pub fn options(&self) -> &Options {
         &self.workspace.options
     }
@@ -96,7 +100,7 @@ impl Project {
     pub fn check_with_progress(&mut self, file: &str, progress: Progress<'_>) -> Report {
         let main: SourceFile = self.source_file(file);
         if let Err(failure) = self.prepare_cache(file, &main) {
-            return Report { modules: Vec::new(), diagnostics: vec![*failure] };
+            return Report { diagnostics: vec![*failure], ..Report::default() };
         }
         self.workspace.store.accept_named();
         on_large_stack(|| {

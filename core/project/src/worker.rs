@@ -143,7 +143,7 @@ impl Worker {
             self.trees = Bump::with_capacity(tree_bytes);
         }
         self.checks_done += 1;
-        let host = FileHost { workspace, is_ready, consulted: Default::default() };
+        let host = FileHost { workspace, is_ready, consulted: Default::default(), plugins: Default::default() };
         let mut checked: Checked = match catch_unwind(AssertUnwindSafe(|| self.check_with(&host, inputs, options))) {
             Ok(result) => result.unwrap_or_else(|failure| Checked::failed(vec![*failure])),
             Err(panic) => {

@@ -93,7 +93,7 @@ impl Workspace {
     /// Changes with whatever bears on the results of all modules, this program included.
     pub fn settings_stamp(&self) -> Stamp {
         *self.settings_stamp.get_or_init(|| {
-            let Options { target, base_dir, check, warnings, .. } = &self.options;
+            let Options { target, base_dir, check, warnings, macros, engines, .. } = &self.options;
             let program = std::env::current_exe().ok().and_then(|path| disk::status(path.to_str()?));
             let flags = CheckOptions { is_main: false, is_system: false, ..*check };
             let (folders, layouts) =
@@ -104,7 +104,7 @@ impl Workspace {
                 program,
                 base_dir,
                 folders,
-                format!("{target:?}{flags:?}{warnings:?}{layouts:?}"),
+                format!("{target:?}{flags:?}{warnings:?}{layouts:?}{macros:?}{:?}", engines.at_compile_time().limits),
             ))
         })
     }

@@ -60,7 +60,7 @@ impl<'a> Candidate<'a> {
 }
 
 /// A set of symbols that is emptied in constant time.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct SymMarks {
     rounds: Vec<u32>,
     round: u32,

@@ -43,7 +43,7 @@ pub enum CallForm {
     CurlySubscriptAssign,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct CallTables<'a> {
     /// By the named type that they convert to.
     converters: FxHashMap<Option<Sym>, Vec<Sym>>,

@@ -1,44 +1,48 @@
-//! Code that must be run while checking.
+//! Code that must be run while checking: constants, macros and plugins. `docs/compile-time.md` describes it.
 
-use aowlsem_diag::Code;
-use aowlsem_nif::{Name, Node, Pos, Sym};
+mod constants;
+mod dump;
+mod exchange;
+mod macro_program;
+mod macros;
+mod plugins;
+mod scratch;
+mod settings;
+mod standalone;
+mod task;
 
-use crate::checker::{Checker, Typed};
+use aowlsem_nif::{Name, Node, Pos, Reader, Sym};
+use rustc_hash::FxHashMap;
+
+pub use settings::{CompileTime, MacroMode, NativeProgram, NativeRun, Plugin};
+
+use self::exchange::LoadedPlugin;
+use self::macro_program::MacroProgram;
+use self::plugins::Rewrites;
+use crate::checker::Checker;
+
+/// What one run of compile-time code leaves for the next.
+#[derive(Default)]
+pub struct Executions<'a> {
+    macros: FxHashMap<Sym, MacroProgram<'a>>,
+    /// By the absolute path of the source.
+    plugins: FxHashMap<Name, LoadedPlugin<'a>>,
+    /// The sources of the plugins that have run, in the order of their first run.
+    plugin_sources: Vec<Name>,
+    rewrites: Rewrites<'a>,
+}
 
 impl<'a> Checker<'a> {
-    /// The value of a checked expression of type `ty` that folding cannot compute, or an error.
-    pub fn run_expression(&mut self, node: Node<'a>, _ty: Node<'a>) -> Node<'a> {
-        self.error(Code::Unsupported, node, "running code at compile time is not supported")
+    /// The tree that the NIF `text` spells, at `pos`, with `parts` in place of `$0`, `$1` and so on.
+    fn quote(&mut self, text: &'static str, pos: Pos, parts: &[Node<'a>]) -> Node<'a> {
+        let tree = Reader::new(text.as_bytes(), self.module, self.program.pools, self.arena).tree(Pos::NONE);
+        self.filled(tree.expect("the text is a constant"), pos, parts)
     }
 
-    /// Expands and checks a resolved call of a macro. `args` are the arguments as they were written.
-    pub fn expand_macro(
-        &mut self,
-        _macro_sym: Sym,
-        call: Node<'a>,
-        _args: &[Node<'a>],
-        _expected: Node<'a>,
-    ) -> Typed<'a> {
-        Typed::unknown(self.error(Code::Unsupported, call, "macros are not supported"))
-    }
-
-    /// The unchecked expansion of a `call` of a template with a plugin, or else the finished result.
-    pub fn expand_template_plugin(&mut self, _path: Node<'a>, call: Node<'a>) -> Result<Node<'a>, Typed<'a>> {
-        Err(Typed::unknown(self.error(Code::Unsupported, call, "plugins are not supported")))
-    }
-
-    /// The checked expansion of a checked `for` over an iterator with a plugin.
-    pub fn expand_loop_plugin(&mut self, _path: Node<'a>, for_loop: Node<'a>) -> Node<'a> {
-        self.error(Code::Unsupported, for_loop, "plugins are not supported")
-    }
-
-    /// Notes a use of the type `named`, whose plugin will rewrite the module, and gives that type.
-    pub fn use_type_plugin(&mut self, named: Node<'a>, _path: Node<'a>) -> Node<'a> {
-        self.error(Code::Unsupported, named, "plugins are not supported")
-    }
-
-    /// Notes a `{.plugin: path.}` statement, which asks for the whole module to be rewritten.
-    pub fn add_module_plugin(&mut self, _path: Name, pos: Pos) -> Node<'a> {
-        self.error(Code::Unsupported, Node::empty(pos), "plugins are not supported")
+    fn filled(&self, node: Node<'a>, pos: Pos, parts: &[Node<'a>]) -> Node<'a> {
+        match node.as_ident().map(|name| self.names().bytes(name)) {
+            Some(&[b'$', digit]) => parts[usize::from(digit - b'0')],
+            _ => self.arena.map(node, |kid| self.filled(kid, pos, parts)).at(pos),
+        }
     }
 }

@@ -67,6 +67,6 @@ impl<'a> Folder<'_, 'a> {
             return not_constant(node);
         }
         let value: Node<'a> = self.checker.run_expression(node, ty.unmodified());
-        if value.has_error() { Err((Reason::Reported, value)) } else { Ok(value) }
+        if value.has_error() { Err((Reason::Reported, value)) } else { self.value(value) }
     }
 }

@@ -23,7 +23,7 @@ use crate::checker::{Checker, Phase};
 use crate::errors::Problem;
 
 /// What is remembered from one declaration for later ones.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Declarations<'a> {
     /// The types that `using` gives to parameters.
     using: FxHashMap<Name, Node<'a>>,

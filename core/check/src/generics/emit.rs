@@ -50,14 +50,10 @@ impl<'a> Checker<'a> {
     }
 
     /// Asks for the generic's hooks and methods for one instance of a type, and gives any errors.
-    fn request_attachments(&mut self, sym: Sym, instance: TypeDecl<'a>) -> NodeList<'a> {
+    pub(super) fn request_attachments(&mut self, sym: Sym, instance: TypeDecl<'a>) -> NodeList<'a> {
         let mut errors: NodeList<'a> = NodeList::new();
         let Some(generic) = instance.origin() else { return errors };
-        let hooks: HookSet = match self.attachments.hooks.get(&generic) {
-            Some(hooks) => *hooks,
-            None => HookSet::in_pragmas(TypeDecl::of(self.decl(generic)).pragmas),
-        };
-        for hook in hooks.routines() {
+        for hook in self.hooks_of_generic(generic).routines() {
             let pos: Pos = self.decl(hook).pos();
             self.request_instance(hook, instance.typevars.kids_from(1), pos);
         }
@@ -71,6 +67,13 @@ impl<'a> Checker<'a> {
             self.attachments.methods.insert(sym, instantiated);
         }
         errors
+    }
+
+    pub(super) fn hooks_of_generic(&mut self, generic: Sym) -> HookSet {
+        match self.attachments.hooks.get(&generic) {
+            Some(hooks) => *hooks,
+            None => HookSet::in_pragmas(TypeDecl::of(self.decl(generic)).pragmas),
+        }
     }
 
     fn method_for(&mut self, method: Method, class: Sym, errors: &mut NodeList<'a>) -> Option<Method> {

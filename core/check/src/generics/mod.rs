@@ -1,5 +1,6 @@
 //! Instances of generic types and routines: the generic's checked tree, substituted and checked again.
 
+mod early;
 mod emit;
 mod routines;
 mod substitute;
@@ -27,7 +28,7 @@ struct Request<'a> {
     trace: &'a [Pos],
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Instances<'a> {
     /// Each instance by its generic and arguments.
     known: FxHashMap<TypeId, Sym>,

@@ -32,7 +32,7 @@ impl<'a> Checker<'a> {
         sym
     }
 
-    fn substituted_routine(&mut self, generic: Routine<'a>, sym: Sym, application: Node<'a>) -> Node<'a> {
+    pub(super) fn substituted_routine(&mut self, generic: Routine<'a>, sym: Sym, application: Node<'a>) -> Node<'a> {
         let bindings: Bindings<'a> = Bindings::zip(generic.typevars, application.kids_from(1));
         let mut substitution = Substitution::new(&bindings, None);
         let own_parts = [generic.params, generic.result, generic.pragmas, generic.effects, generic.body];

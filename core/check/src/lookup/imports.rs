@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use crate::SourceFile;
 use crate::checker::Checker;
 
+#[derive(Clone)]
 pub struct ImportedModule {
     /// What its name means in the importer.
     pub sym: Sym,
@@ -20,7 +21,7 @@ pub struct ImportedModule {
     pub in_progress: Option<FxHashMap<Name, Vec<Sym>>>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Imports {
     /// The symbol of the importing module itself.
     pub own_sym: Option<Sym>,
@@ -44,6 +45,12 @@ impl Imports {
         if !self.admitted.contains(&(module, NameFilter::All)) {
             self.admitted.push((module, filter));
         }
+        self.forget_answers();
+    }
+
+    /// Hides every imported name until its module is imported again.
+    pub fn admit_nothing(&mut self) {
+        self.admitted.clear();
         self.forget_answers();
     }
 

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::checker::Checker;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Numbering {
     /// For each name, the next number of a local and of a global.
     next: Vec<[u32; 2]>,

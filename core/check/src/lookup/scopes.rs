@@ -23,6 +23,7 @@ struct Scope {
     hidden_up_to: u16,
 }
 
+#[derive(Clone)]
 pub struct Scopes {
     /// For each name, its bindings from the outermost scope to the innermost, and in each as they were added.
     by_name: Vec<SmallVec<[Binding; 2]>>,

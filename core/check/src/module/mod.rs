@@ -63,6 +63,7 @@ pub fn check_group<'a>(
         group.each(|checker, _| checker.see_cycle_members());
         group.each(|checker, tree| *tree = checker.sweep(*tree, phase));
     }
+    group.each(|checker, tree| *tree = checker.rewritten_by_plugins(*tree));
     let mut checked: Vec<CheckedModule<'a>> = Vec::new();
     group.each(|checker, tree| checked.push(checker.finish(*tree)));
     (group.program, checked)

@@ -119,6 +119,9 @@ impl<'a> Checker<'a> {
             from_plugins.push(tree(Tag::Import, &[tree(Tag::PragmaExpr, &[path, tree(Tag::Pragmas, &[pragma])])]));
         }
         let imports: Node<'a> = if self.imports.modules.is_empty() { Node::NOTHING } else { tree(Tag::Import, &plain) };
-        tree(Tag::Stmts, &[&[imports], &from_plugins[..], &self.build_directives()].concat())
+        tree(
+            Tag::Stmts,
+            &[&[imports], &from_plugins[..], &self.build_directives(), &[self.plugin_dependencies()]].concat(),
+        )
     }
 }

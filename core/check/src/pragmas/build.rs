@@ -11,7 +11,7 @@ use crate::errors::Problem;
 use crate::paths;
 
 /// The entries of the dependency file, each with the tag of the tree that lists it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct BuildDirectives<'a>(Vec<(Tag, Node<'a>)>);
 
 impl<'a> BuildDirectives<'a> {

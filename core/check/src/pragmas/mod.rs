@@ -52,7 +52,7 @@ impl Pragmas<'_> {
 }
 
 /// What the pragma statements of a module have set up so far.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct PragmaTables<'a> {
     /// The lists of the open `push` statements, outermost first.
     pushed: Vec<&'a [Node<'a>]>,

@@ -65,7 +65,7 @@ impl<'a> Checker<'a> {
                 };
             }
             (Tag::Plugin, &[path]) => match path.as_string() {
-                Some(text) => return self.module_plugin(pragma, text, path),
+                Some(_) => return self.module_plugin(pragma, path),
                 None => "needs a path in quotes",
             },
             (Tag::Emit | Tag::Assume | Tag::Assert | Tag::PassL | Tag::PassC | Tag::Feature | Tag::Plugin, _) => {
@@ -125,11 +125,9 @@ impl<'a> Checker<'a> {
         self.arena.joined(Tag::Pragmas, pragma.pos(), &[head], members)
     }
 
-    fn module_plugin(&mut self, pragma: Written<'a>, text: Name, path: Node<'a>) -> Node<'a> {
-        let noted: Node<'a> =
-            if self.routine.is_generic { Node::NOTHING } else { self.add_module_plugin(text, path.pos()) };
-        if noted.has_error() {
-            return noted;
+    fn module_plugin(&mut self, pragma: Written<'a>, path: Node<'a>) -> Node<'a> {
+        if !self.routine.is_generic {
+            self.add_module_plugin(path);
         }
         self.arena.tree(Tag::Pragmas, pragma.pos(), &[self.arena.tree(Tag::Plugin, pragma.pos(), &[path])])
     }

@@ -119,8 +119,9 @@ impl Encoder<'_> {
             low_bits(column, column_bits) | file << column_bits | line << (column_bits + file_bits)
         };
         let comment: Option<Name> = self.pools.positions.comment(pos);
-        let is_short: bool =
-            column >> SHORT_POSITION.0 == 0 && file >> SHORT_POSITION.1 == 0 && packed(SHORT_POSITION) >> PAYLOAD_BITS == 0;
+        let is_short: bool = column >> SHORT_POSITION.0 == 0
+            && file >> SHORT_POSITION.1 == 0
+            && packed(SHORT_POSITION) >> PAYLOAD_BITS == 0;
         if is_short && comment.is_none() {
             return self.word(kind::POSITION, packed(SHORT_POSITION));
         }
@@ -134,7 +135,8 @@ impl Encoder<'_> {
     fn finish(self) -> Vec<u8> {
         let Encoder { pools, words, tags, strings, symbols, files, index } = self;
         let mut out: Vec<u8> = [MAGIC, &[0; 8]].concat();
-        let counts = [words.len(), tags.entries.len(), strings.entries.len(), symbols.entries.len(), files.entries.len()];
+        let counts =
+            [words.len(), tags.entries.len(), strings.entries.len(), symbols.entries.len(), files.entries.len()];
         counts.into_iter().for_each(|count| push_number(&mut out, count as u64));
         out.resize(out.len().next_multiple_of(4), 0);
         out.extend(words.iter().flat_map(|word| word.to_le_bytes()));

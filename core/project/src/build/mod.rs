@@ -14,6 +14,7 @@ use aowlsem_check::SourceFile;
 use aowlsem_diag::{Code, Diagnostic, Location};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::disk::{self, Stamp};
 use crate::driver;
 use crate::worker::Worker;
 use crate::workspace::Workspace;
@@ -60,6 +61,8 @@ pub struct Report {
     pub modules: Vec<Module>,
     /// In the order of `modules`.
     pub diagnostics: Vec<Diagnostic>,
+    /// The sources and the files that were read at compile time, each with its state.
+    pub(crate) inputs: Vec<(String, Stamp)>,
 }
 
 impl Report {
@@ -223,6 +226,16 @@ impl<'b> Build<'b> {
         }
     }
 
+    /// What the group is made from, if it is part of a plugin, whose users must watch that.
+    fn inputs_of(&self, group: GroupId) -> Vec<(String, Stamp)> {
+        if self.workspace.options.plugin_depth == 0 {
+            return Vec::new();
+        }
+        let paths = self.graph[group].files.iter().map(|&file| &self.scan[file].source.absolute_path);
+        let data_files = self.journal.get(&self.source(group).suffix).map_or(&[][..], |record| &record.0.data_files);
+        paths.map(|path| (path.clone(), disk::file_stamp(path))).chain(data_files.iter().cloned()).collect()
+    }
+
     pub fn finish(mut self) -> Report {
         self.connect_further_imports();
         let mut report = Report::default();
@@ -232,6 +245,7 @@ impl<'b> Build<'b> {
                 self.graph[group].outcome.take().unwrap_or_default();
             let sources = self.graph[group].members.iter().map(|&member| self.scan[member].source.clone());
             report.modules.extend(sources.map(|source| Module { source, was_checked, is_typed: is_importable }));
+            report.inputs.extend(self.inputs_of(group));
             // A file that several modules include is reported once.
             let is_new = |found: &Diagnostic| {
                 !found.trace.is_empty() || seen.insert((found.place.clone(), found.message.clone()))

@@ -250,7 +250,8 @@ impl Turn<'_> {
         let is_scanned =
             |include: &SourceFile| self.scan.find(&include.suffix).is_some_and(|file| self.group.files.contains(&file));
         // An include that the scan did not see cannot be watched, so such a module is checked every time.
-        let is_repeatable: bool = !checked.has_errors() && consulted.includes.iter().all(is_scanned);
+        let is_repeatable: bool =
+            !checked.has_errors() && !consulted.has_unseen_inputs && consulted.includes.iter().all(is_scanned);
         Record {
             inputs: is_repeatable.then(|| self.inputs_stamp()),
             data_files: consulted.data_files.clone(),

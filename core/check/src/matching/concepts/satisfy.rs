@@ -12,7 +12,7 @@ use crate::lookup::Found;
 use crate::matching::Matcher;
 use crate::matching::unify::Infer;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct ConceptCache<'a> {
     /// Whether a type has an operation, by concept, requirement and type.
     operations: FxHashMap<(Sym, Sym, TypeId), bool>,
