@@ -4,6 +4,8 @@ use aowlsem_ir::{Classify, Local, Routine, Signature, Syntax};
 use aowlsem_nif::{Name, Node, Sym, Tag};
 
 use super::Call;
+use super::arguments::Arg;
+use super::overload_sets::Places;
 use crate::checker::Checker;
 use crate::lookup::Found;
 use crate::matching::is_same_requirement;
@@ -18,6 +20,13 @@ pub(super) enum Origin {
     Attached,
     /// It is a concept's requirement. The instance resolves the call anew.
     Concept,
+}
+
+/// How the arguments are to reach the parameters.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(super) enum Round {
+    Direct,
+    Converters,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -89,11 +98,14 @@ impl<'a> Checker<'a> {
         if typevars.is(Tag::TypeVars) { typevars.kids() } else { &[] }
     }
 
-    pub(super) fn collect_candidates(&mut self, call: &Call<'a>, found: &mut Vec<Candidate<'a>>) {
+    pub(super) fn collect_candidates(&mut self, call: &Call<'a>, round: Round, found: &mut Vec<Candidate<'a>>) {
         let callee: Node<'a> = call.callee.node;
         if let Some(set) = call.overloads {
-            let first: Option<Node<'a>> = call.args.first().filter(|_| !call.has_named_args).map(|arg| arg.ty);
-            let places = self.shortlist(set, first);
+            let args: &[Arg<'a>] = if call.has_named_args { &[] } else { &call.args };
+            let places: Places = match round {
+                Round::Direct => self.shortlist(set, args),
+                Round::Converters => self.longlist(set, args),
+            };
             found.extend(places.iter().filter_map(|&place| self.overload(set.all[place as usize])));
         } else if callee.is_choice() {
             found.extend(callee.kids().iter().filter_map(|member| self.overload(member.as_sym()?)));

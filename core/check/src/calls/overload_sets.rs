@@ -1,13 +1,23 @@
-//! The overloads of a name, sorted once by their first parameter, so that a call meets only those that it may fit.
+//! The overloads of a name, sorted once by one of their parameters, so that a call meets only those that it may fit.
 
 use aowlsem_ir::{Classify, Routine, Syntax};
 use aowlsem_nif::{Name, Node, Sym, Tag};
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
+use super::arguments::{Arg, is_varargs};
 use super::signature::heads_differ;
 use crate::checker::Checker;
 use crate::features::Features;
 use crate::lookup::{Found, Search};
+
+/// Up to this many overloads, the first parameter sorts them well enough.
+const SMALL_SET: usize = 128;
+/// How many parameters of a larger set are considered for sorting it.
+const KEY_CHOICES: usize = 4;
+
+/// Places in `OverloadSet::all`, in order.
+pub(super) type Places = SmallVec<[u32; 32]>;
 
 /// It changes whenever the top-level meaning of a name does.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -22,10 +32,21 @@ pub(super) struct OverloadSet<'a> {
     version: Version,
     /// In the order of lookup.
     pub all: &'a [Sym],
-    /// The places in `all` of the routines whose first parameter has a named type, sorted by that.
+    /// The parameter that sorts them.
+    key: usize,
+    /// The places in `all` of the routines where that parameter has a named type, sorted by the type.
     by_type: &'a [(Sym, u32)],
-    /// The other places, each with the outermost tag of the first parameter's type.
+    /// The other places, each with the outermost tag of that parameter's type.
     by_tag: &'a [(Tag, u32)],
+    /// For each other parameter and each named type, the first routine that has the type there.
+    samples: &'a [u32],
+}
+
+impl OverloadSet<'_> {
+    fn with_type(&self, family: Sym) -> impl Iterator<Item = u32> {
+        let rest: &[(Sym, u32)] = &self.by_type[self.by_type.partition_point(|entry| entry.0 < family)..];
+        rest.iter().take_while(move |entry| entry.0 == family).map(|entry| entry.1)
+    }
 }
 
 /// The name in `T`, `T[...]`, a pointer to either, or the `typedesc` of any of these.
@@ -54,26 +75,73 @@ impl<'a> Checker<'a> {
 
     fn sort_overloads(&mut self, name: Name, version: Version) -> &'a OverloadSet<'a> {
         let all: Found = self.lookup(name, Search::Overloads);
+        let key: usize = if all.len() > SMALL_SET { self.most_telling_parameter(&all) } else { 0 };
         let mut by_type: Vec<(Sym, u32)> = Vec::new();
         let mut by_tag: Vec<(Tag, u32)> = Vec::new();
         for (place, &sym) in (0..).zip(&all) {
-            let decl: Node<'a> = self.decl(sym);
-            let formal: Node<'a> = if decl.is_routine() { Routine::of(decl).params.kid(0).kid(3) } else { Node::EMPTY };
-            let named: Node<'a> = inner_name(formal);
-            let is_nominal: bool =
-                self.type_decl(named).is_some_and(|decl| decl.body.is_nominal() && !decl.body.is(Tag::Concept));
-            match named.as_sym().filter(|_| is_nominal) {
-                Some(ty) => by_type.push((self.family_of(ty), place)),
+            let formal: Node<'a> = self.formal_at(sym, key);
+            match self.family_in(formal) {
+                Some(family) => by_type.push((family, place)),
                 None => by_tag.push((formal.unmodified().tag(), place)),
             }
         }
         by_type.sort_unstable();
+        let samples: Vec<u32> = if all.len() > SMALL_SET { self.samples(&all, key) } else { Vec::new() };
         let bump = self.arena.bump();
-        let (by_type, by_tag) = (bump.alloc_slice_copy(&by_type), bump.alloc_slice_copy(&by_tag));
-        let set: &'a OverloadSet<'a> =
-            bump.alloc(OverloadSet { version, all: bump.alloc_slice_copy(&all), by_type, by_tag });
+        let set: &'a OverloadSet<'a> = bump.alloc(OverloadSet {
+            version,
+            all: bump.alloc_slice_copy(&all),
+            key,
+            by_type: bump.alloc_slice_copy(&by_type),
+            by_tag: bump.alloc_slice_copy(&by_tag),
+            samples: bump.alloc_slice_copy(&samples),
+        });
         self.calls.overload_sets.insert(name, set);
         set
+    }
+
+    fn params_of(&mut self, sym: Sym) -> &'a [Node<'a>] {
+        let decl: Node<'a> = self.decl(sym);
+        if decl.is_routine() { Routine::of(decl).params.kids() } else { &[] }
+    }
+
+    /// The type of the parameter that takes the argument at `index`; `.` if that is not certain.
+    fn formal_at(&mut self, sym: Sym, index: usize) -> Node<'a> {
+        let params: &[Node<'a>] = self.params_of(sym);
+        params
+            .get(index)
+            .filter(|_| !params.iter().any(|param| is_varargs(*param)))
+            .map_or(Node::EMPTY, |param| param.kid(3))
+    }
+
+    /// The family of the named type that a value must have, or inherit from, to fit `formal`.
+    fn family_in(&mut self, formal: Node<'a>) -> Option<Sym> {
+        let named: Node<'a> = inner_name(formal);
+        self.type_decl(named).filter(|decl| decl.body.is_nominal() && !decl.body.is(Tag::Concept))?;
+        Some(self.family_of(named.as_sym()?))
+    }
+
+    fn most_telling_parameter(&mut self, all: &[Sym]) -> usize {
+        let variety = |&index: &usize| {
+            let families = all.iter().map(|&sym| {
+                let formal: Node<'a> = self.formal_at(sym, index);
+                self.family_in(formal)
+            });
+            families.collect::<FxHashSet<Option<Sym>>>().len()
+        };
+        (0..KEY_CHOICES).rev().max_by_key(variety).unwrap_or(0)
+    }
+
+    fn samples(&mut self, all: &[Sym], key: usize) -> Vec<u32> {
+        let (mut samples, mut seen) = (Vec::new(), FxHashSet::default());
+        for (place, &sym) in (0..).zip(all) {
+            for (index, param) in self.params_of(sym).iter().enumerate().filter(|&(index, _)| index != key) {
+                if seen.insert((index, self.nominal_root(param.kid(3)))) {
+                    samples.push(place);
+                }
+            }
+        }
+        samples
     }
 
     /// What is the same for all instances of a generic type.
@@ -82,24 +150,39 @@ impl<'a> Checker<'a> {
         self.symbols().identity(origin)
     }
 
-    /// The places in `set.all` of the symbols that may take a first argument of type `actual` as it is, in order.
-    pub(super) fn shortlist(&mut self, set: &OverloadSet<'a>, actual: Option<Node<'a>>) -> SmallVec<[u32; 32]> {
+    /// The symbols that may take these unnamed arguments as they are.
+    pub(super) fn shortlist(&mut self, set: &OverloadSet<'a>, args: &[Arg<'a>]) -> Places {
         let fits_named_types = |tag: Tag| matches!(tag, Tag::Auto | Tag::NilType | Tag::Varargs) || tag.is_modifier();
-        let Some(actual) = actual.filter(|actual| !fits_named_types(actual.unmodified().tag())) else {
+        let Some(actual) =
+            args.get(set.key).map(|arg| arg.ty).filter(|actual| !fits_named_types(actual.unmodified().tag()))
+        else {
             return (0..set.all.len() as u32).collect();
         };
         let given: Tag = actual.unmodified().tag();
-        let mut places: SmallVec<[u32; 32]> =
+        let mut places: Places =
             set.by_tag.iter().filter(|entry| !heads_differ(entry.0, given)).map(|entry| entry.1).collect();
         if let Some(named) = inner_name(actual).as_sym().filter(|_| !set.by_type.is_empty()) {
             for ty in std::iter::once(named).chain(self.ancestors(named)) {
-                let family: Sym = self.family_of(ty);
-                let rest: &[(Sym, u32)] = &set.by_type[set.by_type.partition_point(|entry| entry.0 < family)..];
-                places.extend(rest.iter().take_while(|entry| entry.0 == family).map(|entry| entry.1));
+                places.extend(set.with_type(self.family_of(ty)));
             }
             places.sort_unstable();
             places.dedup();
         }
+        places
+    }
+
+    /// The symbols that may take them through converters, and enough others that each converter is still tried on each
+    /// argument.
+    pub(super) fn longlist(&mut self, set: &OverloadSet<'a>, args: &[Arg<'a>]) -> Places {
+        if set.all.len() <= SMALL_SET || self.has(Features::LENIENT_CONVERTERS) {
+            return (0..set.all.len() as u32).collect();
+        }
+        let mut places: Places = self.shortlist(set, args);
+        places.extend(set.by_tag.iter().map(|entry| entry.1));
+        places.extend_from_slice(set.samples);
+        places.extend(self.calls.converters.keys().flatten().flat_map(|&target| set.with_type(target)));
+        places.sort_unstable();
+        places.dedup();
         places
     }
 }

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::Call;
 use super::arguments::{Args, is_varargs};
-use super::candidates::{Candidate, Origin};
+use super::candidates::{Candidate, Origin, Round};
 use super::ranking::Contest;
 use super::signature::{Match, Mismatch};
 use crate::checker::{Allow, Checker, Typed};
@@ -27,12 +27,15 @@ impl<'a> Checker<'a> {
         }
         let mut candidates: Vec<Candidate<'a>> = std::mem::take(&mut self.calls.spare_candidates);
         candidates.clear();
-        self.collect_candidates(call, &mut candidates);
+        self.collect_candidates(call, Round::Direct, &mut candidates);
         let mut contest: Contest<'a> = Contest::new(call.allow.contains(Allow::ITERATOR));
         self.hold_contest(call, &mut candidates, &mut contest);
         if let Some(name) = call.name.filter(|_| contest.leader.is_none()) {
+            self.spell_out_callee(call);
             let mut last_resorts: Vec<Candidate<'a>> = self.last_resorts(name);
             self.hold_contest(call, &mut last_resorts, &mut contest);
+            candidates.clear();
+            self.collect_candidates(call, Round::Converters, &mut candidates);
             candidates.extend(last_resorts);
         }
         if let Some((winner, ())) = contest.leader.as_mut().filter(|_| contest.rivals.is_empty()) {
@@ -47,7 +50,7 @@ impl<'a> Checker<'a> {
         call.failed(error)
     }
 
-    fn hold_contest(&mut self, call: &mut Call<'a>, candidates: &mut Vec<Candidate<'a>>, contest: &mut Contest<'a>) {
+    fn hold_contest(&mut self, call: &Call<'a>, candidates: &mut Vec<Candidate<'a>>, contest: &mut Contest<'a>) {
         let mut viable: SmallVec<[Option<Sym>; 8]> = SmallVec::new();
         for candidate in candidates.iter() {
             if (call.has_named_args || !self.is_hopeless(candidate, &call.args))
@@ -62,10 +65,9 @@ impl<'a> Checker<'a> {
         }
 
         if call.overloads.is_some() {
-            // A converter may make up for a first argument that kept an overload off the shortlist.
-            self.spell_out_callee(call);
+            // A converter may make up for the argument that kept an overload off the shortlist.
             candidates.clear();
-            self.collect_candidates(call, candidates);
+            self.collect_candidates(call, Round::Converters, candidates);
         }
         for candidate in candidates.iter().filter(|candidate| !viable.contains(&candidate.sym)) {
             if let Some(found) = self.match_with_converters(call, candidate) {
