@@ -7,7 +7,7 @@ use aowlsem_nif::{Name, Node, Pos, Sym, Tag};
 
 use super::scratch::Scratch;
 use super::task::{Attempt, Route, Task};
-use crate::checker::Checker;
+use crate::checker::{Checker, TypePlace};
 use crate::errors::Problem;
 use crate::lower::Attachments;
 
@@ -84,7 +84,8 @@ impl<'a> Scratch<'a> {
             let checked = checker.scoped(|checker| checker.infer(node));
             (checked.node, checked.ty.unmodified())
         } else {
-            (node, ty)
+            // The result type of an instance is only substituted.
+            (node, checker.annotation(ty, TypePlace::Annotation).ty)
         };
         if let Some(flaw) = checker.first_problem(value) {
             return Err(task.flawed(flaw));

@@ -259,7 +259,7 @@ impl<'a> Printer<'_, 'a> {
     /// The access token lets it read a private field.
     fn field(&mut self, decl: Node<'a>, depth: i64) -> Node<'a> {
         let name: Node<'a> = decl.declared_sym().map_or(Node::EMPTY, |sym| Node::sym(sym, self.pos));
-        self.quote(r#"(dot whole $0 $1 "x")"#, &[name, Node::int(depth, self.pos)])
+        self.quote(r#"(dot whole $0 $1 "*")"#, &[name, Node::int(depth, self.pos)])
     }
 
     /// A variant is its selector, the number of its branch, and the fields of that.

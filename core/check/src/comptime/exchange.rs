@@ -9,8 +9,8 @@ use aowlsem_nif::{
 
 use super::task::{Attempt, Route, Task, arguments};
 use super::{NativeProgram, Plugin};
-use crate::SourceFile;
 use crate::checker::Checker;
+use crate::{SourceFile, paths};
 
 /// The tree, or the directive with a dot before it, that holds the next free generated name.
 const UNUSED_NAME: &str = "unusedname";
@@ -36,9 +36,9 @@ impl<'a> Checker<'a> {
 
     /// The plugin's answer to one tree or two. It is a splice if there are several, or none.
     pub(super) fn ask_plugin(&mut self, task: &Task, path: Node<'a>, trees: &[Node<'a>]) -> Attempt<Node<'a>> {
-        let (importer, name) = (self.show_name(self.positions().file(path.pos())), path.as_string());
-        let source: Option<SourceFile> = name.and_then(|name| self.host.resolve(&importer, &self.show_name(name)));
-        let source: SourceFile = source.ok_or_else(|| {
+        let importer: String = self.show_name(self.positions().file(path.pos()));
+        let name: String = path.as_string().map(|name| self.show_name(name)).unwrap_or_default();
+        let source: SourceFile = self.host.resolve(&importer, &name).ok_or_else(|| {
             Box::new(task.failed("its source was not found").label(path.pos(), "it is looked for as an import here is"))
         })?;
         let base: Name = self.intern(GENERATED_NAME);
@@ -52,7 +52,10 @@ impl<'a> Checker<'a> {
         let inputs: Vec<Vec<u8>> = inputs.ok_or_else(|| task.failed("its input has too many tags or source files"))?;
         let answer = self.perform(task, |checker, route| checker.run_plugin(task, route, &source, &inputs))?;
         let answer: Vec<u8> = answer.ok_or_else(|| task.failed("it ended without writing an answer"))?;
-        let source: Name = self.intern(&source.absolute_path);
+        let is_beside: bool =
+            source.absolute_path == paths::join(&self.folder_of(path.pos()), &paths::with_source_extension(&name));
+        let is_relative: bool = is_beside && !paths::is_absolute(&importer) && !paths::is_absolute(&name);
+        let source: Name = self.intern(if is_relative { &source.relative_path } else { &source.absolute_path });
         if !self.executions.plugin_sources.contains(&source) {
             self.executions.plugin_sources.push(source);
         }

@@ -129,8 +129,19 @@ impl<'a> Scratch<'a> {
         }
     }
 
+    /// Checks the instances that `tree` names, whose signatures are until then only substituted.
+    fn check_instances_in(&mut self, tree: Node<'a>) {
+        tree.walk(&mut |node| {
+            if let Some(sym) = node.as_sym().filter(|&sym| self.checker.symbols().is_instance(sym) && self.is_own(sym))
+            {
+                self.checked(sym);
+            }
+        });
+    }
+
     /// `stmts` with its derefs made explicit, and the first rule that it breaks.
     pub fn lower(&mut self, stmts: Node<'a>, attachments: Attachments) -> (Node<'a>, Option<Problem>) {
+        self.check_instances_in(stmts);
         let (module, mut problems) = (self.checker.module, Vec::new());
         let lowered: Node<'a> = lower_module(&mut self.checker.program, module, stmts, attachments, &mut problems);
         (lowered, problems.into_iter().find(Problem::is_error))
@@ -167,6 +178,13 @@ impl<'a> Scratch<'a> {
         }
         if self.attached.insert(ty) {
             self.at_top_level(|checker| checker.attach_instance(ty));
+            let Attachments { hooks, methods } = &self.checker.attachments;
+            let methods = methods.get(&ty).into_iter().flatten().map(|method| method.routine);
+            let routines: Vec<Sym> =
+                hooks.get(&ty).into_iter().flat_map(|hooks| hooks.routines()).chain(methods).collect();
+            for routine in routines {
+                self.check_instances_in(Node::sym(routine, Pos::NONE));
+            }
         }
     }
 }
