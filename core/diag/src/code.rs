@@ -107,6 +107,10 @@ codes! {
     BadConcept = 806,
     UserError = 807,
     Unreachable = 900,
+    EvaluationLimit = 1000,
+    EvaluationFailed = 1001,
+    MacroFailed = 1002,
+    PluginFailed = 1003,
     RunLimit = 1010,
     RunFailed = 1011,
 }
