@@ -157,7 +157,10 @@ impl Project {
             let likeliness = |sighting: &Sighting| {
                 let column = pools.positions.place(sighting.pos).map_or(0, |at| at.column as usize);
                 let name: &[u8] = pools.names.bytes(pools.symbols.base(sighting.sym));
-                (line.get(column..).is_some_and(|rest| rest.starts_with(name)), column)
+                // A field is at the dot before it.
+                let written: &[u8] = line.get(column..).unwrap_or(&[]);
+                let is_spelled: bool = written.starts_with(name) || written.starts_with(&[b".", name].concat());
+                (is_spelled, column, sighting.field.is_some())
             };
             if let Some(sighting) = found.into_iter().rev().max_by_key(likeliness) {
                 return Ok((path, sighting));
