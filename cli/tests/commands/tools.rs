@@ -45,7 +45,7 @@ fn idetools_follows_routines_and_fields_across_modules() {
     let record = |name: &str| format!("(type@L {name}@5 x . . (object . (fld@K size x . int .)))");
     sandbox.module("shapes", &[&record("Box"), &record("Bag"), &routine("count", "1")]);
     let size_of = |name: &str| {
-        format!("(proc@L of{name}@5 . . . (params (param@A it . . {name}@4 .)) int@J . . (stmts (dot@U it size@3)))")
+        format!("(proc@L of{name}@5 . . . (params (param@A it . . {name}@4 .)) int@J . . (stmts (dot@U it~2 size@1)))")
     };
     sandbox.write(
         "main.nim",
@@ -58,9 +58,9 @@ fn idetools_follows_routines_and_fields_across_modules() {
         printed.lines().map(|line| line.split('\t').skip(5).collect::<Vec<_>>().join(":")).collect()
     };
     assert_eq!(places("--def:main.nim,4,10"), ["shapes.nim:3:5"]);
-    assert_eq!(places("--def:main.nim,3,35"), ["shapes.nim:2:20"]);
-    assert_eq!(places("--usages:shapes.nim,1,21"), ["main.nim:2:33"]);
-    assert_eq!(places("--usages:main.nim,3,11"), ["main.nim:3:30"]);
+    assert_eq!(places("--def:main.nim,3,33"), ["shapes.nim:2:20"]);
+    assert_eq!(places("--usages:shapes.nim,1,21"), ["main.nim:2:30"]);
+    assert_eq!(places("--usages:main.nim,3,11"), ["main.nim:3:28"]);
     sandbox.run(&["--def:main.nim,9,1", "idetools", &files[0]]).fails_with("no symbol");
 }
 
