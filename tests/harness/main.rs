@@ -3,6 +3,7 @@
 mod case;
 mod catalog;
 mod check;
+mod examples;
 mod lowering;
 mod nimony;
 mod outline;
@@ -54,6 +55,7 @@ fn main() -> ExitCode {
     let mut trials: Vec<Trial> = vec![
         Trial::test("prelude", prelude::check),
         with_nimony("nimsem::prelude".into(), prelude::compare),
+        Trial::test("docs::examples", examples::check),
         Trial::test("docs::lowering", lowering::check),
     ];
     trials.extend(catalog::trials());

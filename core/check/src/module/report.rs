@@ -54,6 +54,8 @@ impl<'a> Checker<'a> {
         }
         debug_assert!(!has_error || !diagnostics.is_empty() || problems.iter().any(Problem::is_error));
         problems.iter_mut().for_each(|problem| problem.trace.retain(|pos| pos.is_known()));
+        let is_library = |&pos: &Pos| self.host.is_library(&self.show_name(self.positions().file(pos)));
+        problems.iter_mut().for_each(|problem| problem.blame_user(is_library));
         problems
             .sort_by_cached_key(|problem| self.source_order(problem.trace.first().copied().unwrap_or(problem.place)));
         let mut seen: FxHashSet<(Pos, Code, String)> = FxHashSet::default();

@@ -1,0 +1,4 @@
+proc greet(name: string) =
+  echo "hello ", name # error E0101
+
+greet "world"
