@@ -49,7 +49,7 @@ fn installation(nimony: &Nimony) -> Outcome<Sandbox> {
     }
     sandbox.install(Path::new(AOWLSEM), "nimsem")?;
     for folder in ["lib", "src", "vendor"] {
-        link_folder(&nimony.root.join(folder), &sandbox.path(folder))?;
+        link_folder(nimony.root.join(folder), sandbox.path(folder))?;
     }
     Ok(sandbox)
 }

@@ -49,9 +49,12 @@ impl Host for FileHost<'_> {
     }
 
     fn is_library(&self, path: &str) -> bool {
-        let search = &self.workspace.search;
-        let path: String = search.absolute(path);
-        search.installation.as_ref().is_some_and(|home| std::path::Path::new(&path).starts_with(home.library_dir()))
+        let Some(library) = self.workspace.search.installation.as_ref().map(|home| home.library_dir()) else {
+            return false;
+        };
+        let path = std::path::PathBuf::from(self.workspace.search.absolute(path));
+        // The parser names a file by its real path, and `lib` may be a link.
+        path.starts_with(&library) || std::fs::canonicalize(library).is_ok_and(|real| path.starts_with(real))
     }
 
     fn parsed_include(&self, file: &SourceFile) -> Fallible<Vec<u8>> {
