@@ -28,12 +28,12 @@ fn case(code: Code, index: usize, example: Example) -> Case {
     Case { has_snapshot: false, differs: example.language.ends_with(" differs"), ..case }
 }
 
-/// The examples that are programs.
-pub fn cases() -> Vec<Case> {
+/// The examples whose fence names one of `languages`.
+pub fn cases(languages: &[&str]) -> Vec<Case> {
     let numbered =
         Code::ALL.iter().flat_map(|&code| (0..).zip(examples(code)).map(move |(index, it)| (code, index, it)));
     numbered
-        .filter(|(.., example)| example.language.starts_with("nim"))
+        .filter(|(.., example)| languages.contains(&example.language))
         .map(|(code, index, it)| case(code, index, it))
         .collect()
 }
@@ -54,7 +54,7 @@ fn check_entry(code: Code) -> Outcome {
     }
     for (index, example) in examples.into_iter().enumerate() {
         let marks = match example.language {
-            "nim" | "nim differs" => case(code, index, example).marks(),
+            "nim" | "nim differs" | "nim installed" => case(code, index, example).marks(),
             "console" => match run_session(example.text)? {
                 run if run.status == Some(0) => Vec::new(),
                 run => check::reported(&run)?,

@@ -46,7 +46,7 @@ fn with_nimony(name: String, run: impl FnOnce(&Nimony) -> Outcome + Send + 'stat
 }
 
 fn main() -> ExitCode {
-    let mut cases: Vec<Case> = catalog::cases();
+    let mut cases: Vec<Case> = catalog::cases(&["nim", "nim differs"]);
     for folder in entries(&repository().join("tests/cases"), Path::is_dir) {
         cases.extend(sources(&folder).iter().map(|path| Case::read(path, &folder)));
     }
@@ -69,7 +69,8 @@ fn main() -> ExitCode {
         }
     }
     let folder: PathBuf = repository().join("tests/programs");
-    for case in sources(&folder).iter().map(|path| Case::read(path, &folder)) {
+    for case in sources(&folder).iter().map(|path| Case::read(path, &folder)).chain(catalog::cases(&["nim installed"]))
+    {
         trials.push(with_nimony(case.name.clone(), move |nimony| programs::check(&case, nimony)));
     }
 

@@ -1,10 +1,10 @@
 //! Programs that use Nimony's real library, built by its driver with aowlsem in the place of nimsem.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::case::{Case, Mark};
 use crate::nimony::Nimony;
-use crate::sandbox::{Run, Sandbox, cached};
+use crate::sandbox::{Run, Sandbox, cached, link_or_copy};
 use crate::snapshot::{expect_same, read};
 use crate::{AOWLSEM, Outcome, check, entries};
 
@@ -18,8 +18,11 @@ pub fn check(case: &Case, nimony: &Nimony) -> Outcome {
         let options = case.options.iter().map(String::as_str);
         sandbox.run(sandbox.path("bin/nimony"), options.chain(command.iter().copied()).chain([&*case.main().path]))
     };
-    if case.is_invalid() {
+    if case.is_invalid() || !case.has_snapshot {
         let run: Run = drive(&["check"])?;
+        if (run.status == Some(0)) == case.is_invalid() {
+            return Err(run.describe().into());
+        }
         return check::expect_marks(case, run.stdout.lines().filter_map(one_line_mark).collect(), &run.describe());
     }
 
@@ -48,16 +51,21 @@ fn installation(nimony: &Nimony) -> Outcome<Sandbox> {
         sandbox.install(&tool, name)?;
     }
     sandbox.install(Path::new(AOWLSEM), "nimsem")?;
-    for folder in ["lib", "src", "vendor"] {
-        link_folder(nimony.root.join(folder), sandbox.path(folder))?;
+    for folder in ["lib", "src", "vendor"].into_iter().filter(|folder| nimony.root.join(folder).is_dir()) {
+        copy_folder(&nimony.root.join(folder), &sandbox.path(folder))?;
     }
     Ok(sandbox)
 }
 
-#[cfg(unix)]
-use std::os::unix::fs::symlink as link_folder;
-#[cfg(windows)]
-use std::os::windows::fs::symlink_dir as link_folder;
+/// A link to the folder would not do: module suffixes depend on real paths.
+fn copy_folder(from: &Path, to: &Path) -> Outcome {
+    std::fs::create_dir_all(to)?;
+    for entry in entries(from, |path| !path.ends_with(".git")) {
+        let target: PathBuf = to.join(entry.file_name().unwrap_or_default());
+        if entry.is_dir() { copy_folder(&entry, &target)? } else { link_or_copy(&entry, &target)? }
+    }
+    Ok(())
+}
 
 /// The diagnostic in `file(line, col) Error: text [E0300]`.
 fn one_line_mark(line: &str) -> Option<Mark> {

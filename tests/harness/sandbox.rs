@@ -64,7 +64,7 @@ impl Sandbox {
     pub fn install(&self, program: &Path, name: impl AsRef<Path>) -> Outcome {
         let target: PathBuf = self.path("bin").join(name);
         fs::create_dir_all(self.path("bin"))?;
-        Ok(fs::hard_link(program, &target).or_else(|_| fs::copy(program, &target).map(drop))?)
+        link_or_copy(program, &target)
     }
 
     pub fn run(&self, program: impl AsRef<OsStr>, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Outcome<Run> {
@@ -94,6 +94,10 @@ impl Sandbox {
         let bytes: Vec<u8> = fs::read(self.path(&name)).map_err(|cause| format!("{name}: {cause}"))?;
         Ok(String::from_utf8_lossy(&bytes).replace(&*self.0.path().canonicalize()?.to_string_lossy(), "."))
     }
+}
+
+pub fn link_or_copy(from: &Path, to: &Path) -> Outcome {
+    Ok(fs::hard_link(from, to).or_else(|_| fs::copy(from, to).map(drop))?)
 }
 
 pub fn cached(file: &File, extension: &str) -> String {
