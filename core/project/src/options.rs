@@ -176,6 +176,14 @@ mod tests {
     }
 
     #[test]
+    fn a_list_switches_warnings_off_as_the_options_do() {
+        let mut listed = Options::default();
+        listed.switch_off_warnings("E0213, e218").unwrap();
+        assert_eq!(listed.warnings, Options::parse(["--warning:E0213:off", "--warning:E0218:off"]).unwrap().warnings);
+        assert!(listed.switch_off_warnings("E9999").unwrap_err().message.contains("E9999"));
+    }
+
+    #[test]
     fn faults_name_the_option() {
         for (argument, named) in [("--nope:1", "--nope"), ("--bits:7", "16, 32, 64"), ("--path", "--path:VALUE")] {
             assert!(Options::parse([argument]).unwrap_err().message.contains(named));
