@@ -10,6 +10,8 @@ pub const DOT: u8 = 8;
 pub const SPACE: u8 = 16;
 pub const BACKSLASH: u8 = 32;
 
+pub const BASE_62: &[u8; 62] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
+
 static CLASSES: [u8; 256] = {
     let mut classes = [0u8; 256];
     let mut index: usize = 0;
@@ -37,6 +39,11 @@ pub fn class(byte: u8) -> u8 {
 /// Appends `text`, escaping the bytes of the classes `special`, and the first byte also for `special_first`.
 pub fn escape(out: &mut Vec<u8>, text: &[u8], special_first: u8, special: u8) {
     let mut special_here: u8 = special | special_first;
+    if text.iter().fold(0, |classes, &byte| classes | class(byte)) & special == 0
+        && text.first().is_none_or(|&first| class(first) & special_first == 0)
+    {
+        return out.extend_from_slice(text);
+    }
     for &byte in text {
         if class(byte) & special_here == 0 {
             out.push(byte);

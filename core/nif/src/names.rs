@@ -65,6 +65,12 @@ known_names! {
     C_VARARGS "vanon",
 }
 
+impl Default for Name {
+    fn default() -> Self {
+        Name::EMPTY_TEXT
+    }
+}
+
 impl Name {
     /// The name that spells `tag`.
     pub const fn of(tag: Tag) -> Name {

@@ -195,8 +195,13 @@ impl<'a> Node<'a> {
         let kids: &[Node<'a>] = self.kids();
         match kids.first_chunk::<N>() {
             Some(parts) => *parts,
-            None => std::array::from_fn(|index| kids.get(index).copied().unwrap_or(Node::EMPTY)),
+            None => Self::padded(kids),
         }
+    }
+
+    #[cold]
+    fn padded<const N: usize>(kids: &[Node<'a>]) -> [Node<'a>; N] {
+        std::array::from_fn(|index| kids.get(index).copied().unwrap_or(Node::EMPTY))
     }
 
     /// The members of a splice; for any other node, that node alone.

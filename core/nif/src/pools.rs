@@ -1,5 +1,6 @@
 //! The tables that give meaning to the ids in nodes.
 
+use crate::reader::RecentWords;
 use crate::{Name, Names, Node, Positions, Sym, Symbols, Tag, float_text};
 
 #[derive(Default)]
@@ -7,12 +8,20 @@ pub struct Pools {
     pub names: Names,
     pub symbols: Symbols,
     pub positions: Positions,
+    pub(crate) recent_words: RecentWords,
+    pub(crate) recent_files: [Name; 4],
 }
 
 impl Pools {
     /// Pools that only hold a place: they know no id, and own no memory.
     pub fn vacant() -> Self {
-        Pools { names: Names::vacant(), symbols: Symbols::vacant(), positions: Positions::vacant() }
+        Pools {
+            names: Names::vacant(),
+            symbols: Symbols::vacant(),
+            positions: Positions::vacant(),
+            recent_words: RecentWords::VACANT,
+            recent_files: Default::default(),
+        }
     }
 
     /// The symbol with this full text.

@@ -31,6 +31,11 @@ impl Pos {
     }
 
     #[inline]
+    pub(crate) fn bits(self) -> u32 {
+        self.0
+    }
+
+    #[inline]
     pub(crate) fn page(self) -> usize {
         (self.0 >> PAGE_SHIFT) as usize
     }
@@ -76,18 +81,19 @@ struct Page {
 pub struct Positions {
     pages: Vec<Page>,
     numbers: FxHashMap<Page, u16>,
+    has_comments: bool,
 }
 
 impl Default for Positions {
     fn default() -> Self {
         let nowhere = Page { file: Name::EMPTY_TEXT, first_line: 0, comment: None };
-        Positions { pages: vec![nowhere], numbers: FxHashMap::default() }
+        Positions { pages: vec![nowhere], numbers: FxHashMap::default(), has_comments: false }
     }
 }
 
 impl Positions {
     pub(crate) fn vacant() -> Self {
-        Positions { pages: Vec::new(), numbers: FxHashMap::default() }
+        Positions { pages: Vec::new(), numbers: FxHashMap::default(), has_comments: false }
     }
 
     /// The position of `place`; none once all 65,535 pages, about four million lines, are taken.
@@ -98,6 +104,7 @@ impl Positions {
             None => {
                 let number = u16::try_from(self.pages.len()).ok()?;
                 self.pages.push(page);
+                self.has_comments |= comment.is_some();
                 self.numbers.insert(page, number);
                 number
             }
@@ -110,6 +117,10 @@ impl Positions {
         let page: Page = self.pages[pos.page()];
         let line: u32 = page.first_line + pos.line_in_page();
         pos.is_known().then_some(Place { file: page.file, line, column: pos.column() })
+    }
+
+    pub(crate) fn has_comments(&self) -> bool {
+        self.has_comments
     }
 
     pub fn page_count(&self) -> usize {

@@ -1,9 +1,17 @@
 //! Reads NIF text into trees.
 
+mod suffix;
+mod words;
+
 use std::fmt;
 
+use smallvec::SmallVec;
+use suffix::Anchor;
+pub(crate) use words::RecentWords;
+use words::{Key, Meaning, short_word};
+
 use crate::escape::{self, BACKSLASH, DELIMITER, DOT, class};
-use crate::{Arena, Name, Node, Place, Pools, Pos, Tag};
+use crate::{Arena, Name, Node, Pools, Pos, Sym, Tag};
 
 /// How deeply trees may nest. Passes over them recurse, so this bounds their stacks.
 pub const MAX_DEPTH: usize = 5_000;
@@ -32,15 +40,6 @@ pub struct Header {
     pub index_offset: Option<usize>,
     /// Where the first tree after the directives starts.
     pub body_offset: usize,
-}
-
-/// A position as the text gives it, before it is clamped. Children are relative to this.
-#[derive(Clone, Copy)]
-struct Anchor {
-    pos: Pos,
-    line: i32,
-    column: i32,
-    has_comment: bool,
 }
 
 struct OpenTree {
@@ -111,56 +110,133 @@ impl<'t, 'a> Reader<'t, 'a> {
 
     /// Reads one node, but stops once it has as many children as `kid_limit` allows for its tag.
     pub fn tree_up_to(&mut self, parent: Pos, kid_limit: impl Fn(Tag) -> usize) -> Read<Node<'a>> {
-        let mut anchor: Anchor = self.anchor_at(parent);
-        let mut open: Vec<OpenTree> = Vec::with_capacity(16);
-        let mut kids: Vec<Node<'a>> = Vec::with_capacity(48);
-        let mut limit: usize = usize::MAX;
+        self.nodes(Anchor::at(&self.pools.positions, parent), &kid_limit, &mut Vec::with_capacity(48))
+    }
+
+    /// The loop of `tree_up_to`. The offset is kept in a local, and `self.offset` only set for the slow paths.
+    fn nodes(
+        &mut self,
+        mut anchor: Anchor,
+        kid_limit: &dyn Fn(Tag) -> usize,
+        kids: &mut Vec<Node<'a>>,
+    ) -> Read<Node<'a>> {
+        let (text, mut at): (&[u8], usize) = (self.text, self.offset);
+        let mut open: SmallVec<[OpenTree; 32]> = SmallVec::new();
+        // How many trees are open, and how many children the outermost may get.
+        let (mut depth, mut limit): (usize, usize) = (0, usize::MAX);
         loop {
-            let node: Node<'a> = match self.skip_space() {
+            let node: Node<'a> = match next_token(text, &mut at) {
                 b'(' => {
-                    if open.len() == MAX_DEPTH {
+                    at += 1;
+                    let name: Name = self.tag_name(&mut at)?;
+                    let tag: Tag = name.as_tag().unwrap_or(Tag::Unknown);
+                    if depth == 0 {
+                        limit = kid_limit(tag);
+                    } else if depth == MAX_DEPTH {
+                        self.offset = at;
                         return self.fail("trees nest more than 5,000 deep");
                     }
-                    self.offset += 1;
-                    let name: Name = self.name()?;
-                    let tag: Tag = name.as_tag().unwrap_or(Tag::Unknown);
-                    if open.is_empty() {
-                        limit = kid_limit(tag);
-                    }
+                    depth += 1;
                     open.push(OpenTree { tag, first_kid: kids.len(), parent: anchor });
-                    anchor = self.suffix(anchor)?;
+                    anchor = self.suffix(&mut at, anchor)?;
                     if tag == Tag::Unknown {
                         kids.push(Node::ident(name, Pos::NONE));
                     }
                     continue;
                 }
                 b')' => {
-                    let Some(tree) = open.pop() else { return self.fail("`)` closes nothing") };
-                    self.offset += 1;
+                    let Some(tree) = open.pop() else {
+                        self.offset = at;
+                        return self.fail("`)` closes nothing");
+                    };
+                    (at, depth) = (at + 1, depth - 1);
                     let node: Node<'a> = self.arena.tree(tree.tag, anchor.pos, &kids[tree.first_kid..]);
                     kids.truncate(tree.first_kid);
                     anchor = tree.parent;
                     node
                 }
-                first => self.atom(first)?.at(self.suffix(anchor)?.pos),
+                b'.' => {
+                    at += 1;
+                    Node::empty(self.suffix(&mut at, anchor)?.pos)
+                }
+                first => {
+                    let atom: Node<'a> = self.atom_at(first, &mut at)?;
+                    atom.at(self.suffix(&mut at, anchor)?.pos)
+                }
             };
             kids.push(node);
-            match open.as_slice() {
-                [] => return Ok(node),
-                [root] if kids.len() >= limit => return Ok(self.arena.tree(root.tag, anchor.pos, &kids)),
-                _ => {}
+            if depth <= 1 && (depth == 0 || kids.len() >= limit) {
+                self.offset = at;
+                return Ok(open.first().map_or(node, |root| self.arena.tree(root.tag, anchor.pos, kids)));
             }
         }
     }
 
-    fn anchor_at(&self, pos: Pos) -> Anchor {
-        let (line, column) = self.pools.positions.place(pos).map_or((0, 0), |place| (place.line, place.column));
-        Anchor {
-            pos,
-            line: line as i32,
-            column: column as i32,
-            has_comment: self.pools.positions.comment(pos).is_some(),
+    /// Runs a slow path, which works on `self.offset`, from `at`.
+    #[inline(always)]
+    fn from<T>(&mut self, at: &mut usize, read: impl FnOnce(&mut Self) -> T) -> T {
+        self.offset = *at;
+        let result: T = read(self);
+        *at = self.offset;
+        result
+    }
+
+    #[inline(always)]
+    fn short_word_at(&self, at: usize) -> Option<(Key, usize)> {
+        short_word(self.text.get(at..)?.first_chunk()?)
+    }
+
+    #[inline(always)]
+    fn tag_name(&mut self, at: &mut usize) -> Read<Name> {
+        let word: Option<(Key, usize)> = self.short_word_at(*at);
+        if let Some((key, length)) = word
+            && let Some(Meaning { index, reading: Meaning::NAME }) = self.pools.recent_words.get(key)
+        {
+            *at += length;
+            return Ok(Name::from_index(index));
         }
+        let name: Name = self.from(at, Self::name)?;
+        // A word with a dot is a name only here, in a directive.
+        if let Some((key, _)) = word.filter(|_| !self.pools.names.bytes(name).contains(&b'.')) {
+            self.pools.recent_words.set(key, Meaning { index: name.index() as u32, reading: Meaning::NAME });
+        }
+        Ok(name)
+    }
+
+    #[inline(always)]
+    fn atom_at(&mut self, first: u8, at: &mut usize) -> Read<Node<'a>> {
+        let defines: bool = first == b':';
+        let start: usize = *at + usize::from(defines);
+        let word = if matches!(first, b'-' | b'0'..=b'9') { None } else { self.short_word_at(start) };
+        if let Some((key, length)) = word
+            && let Some(Meaning { index, reading }) = self.pools.recent_words.get(key)
+        {
+            if reading == Meaning::NAME && !defines {
+                *at = start + length;
+                return Ok(Node::ident(Name::from_index(index), Pos::NONE));
+            }
+            if reading == Meaning::SYMBOL || reading as usize == self.module.index() {
+                *at = start + length;
+                let sym: Sym = Sym::from_index(index);
+                return Ok(if defines { Node::sym_def(sym, Pos::NONE) } else { Node::sym(sym, Pos::NONE) });
+            }
+        }
+        self.from(at, |reader| reader.new_atom(first, word.map(|word| word.0)))
+    }
+
+    /// Reads an atom that is not among the recent words, and makes it one of them.
+    #[inline(never)]
+    fn new_atom(&mut self, first: u8, key: Option<Key>) -> Read<Node<'a>> {
+        let start: usize = self.offset;
+        let atom: Node<'a> = self.atom(first)?;
+        let reading: u32 = match &self.text[start..self.offset] {
+            _ if atom.is(Tag::Ident) => Meaning::NAME,
+            [.., b'.'] => self.module.index() as u32,
+            word if word.contains(&b'.') && !word.contains(&b'\\') => Meaning::SYMBOL,
+            _ => return Ok(atom),
+        };
+        key.inspect(|&key| self.pools.recent_words.set(key, Meaning { index: atom.bits() as u32, reading }));
+        Ok(atom)
     }
 
     #[cold]
@@ -186,27 +262,8 @@ impl<'t, 'a> Reader<'t, 'a> {
         found
     }
 
-    /// Moves to the next byte that is not white space, and returns it.
-    #[inline]
-    fn skip_space(&mut self) -> u8 {
-        loop {
-            match self.peek() {
-                b' ' | b'\t' | b'\r' => self.offset += 1,
-                b'\n' => {
-                    self.offset += 1;
-                    // Indentation is a third of a file, so it is passed eight bytes at a time.
-                    while let Some(chunk) = self.rest().first_chunk::<8>() {
-                        let spaces: u32 =
-                            (u64::from_le_bytes(*chunk) ^ u64::from_le_bytes([b' '; 8])).trailing_zeros() / 8;
-                        self.offset += spaces as usize;
-                        if spaces < 8 {
-                            break;
-                        }
-                    }
-                }
-                byte => return byte,
-            }
-        }
+    fn skip_space(&mut self) {
+        next_token(self.text, &mut self.offset);
     }
 
     /// The bytes up to the next delimiter, and the union of their classes.
@@ -222,7 +279,7 @@ impl<'t, 'a> Reader<'t, 'a> {
         (&rest[..length], classes)
     }
 
-    #[inline]
+    #[inline(never)]
     fn name(&mut self) -> Read<Name> {
         match self.word() {
             ([], _) => self.fail("a name is missing"),
@@ -260,10 +317,6 @@ impl<'t, 'a> Reader<'t, 'a> {
     #[inline]
     fn atom(&mut self, first: u8) -> Read<Node<'a>> {
         match first {
-            b'.' => {
-                self.offset += 1;
-                Ok(Node::EMPTY)
-            }
             b'"' => Ok(Node::string(self.quoted_name(b'"')?, Pos::NONE)),
             b'\'' => {
                 let text: &[u8] = self.quoted(b'\'')?;
@@ -291,7 +344,11 @@ impl<'t, 'a> Reader<'t, 'a> {
     }
 
     fn number(&mut self) -> Read<Node<'a>> {
-        let text: &str = std::str::from_utf8(self.word().0).unwrap_or("");
+        let word: &[u8] = self.word().0;
+        if word.len() <= 18 && word.iter().all(u8::is_ascii_digit) {
+            return Ok(Node::int(word.iter().fold(0, |value, digit| value * 10 + i64::from(digit - b'0')), Pos::NONE));
+        }
+        let text: &str = std::str::from_utf8(word).unwrap_or("");
         let number: Option<Node<'a>> = if let Ok(value) = text.parse::<i64>() {
             Some(Node::int(value, Pos::NONE))
         } else if let Some(digits) = text.strip_suffix('u') {
@@ -301,74 +358,30 @@ impl<'t, 'a> Reader<'t, 'a> {
         };
         number.map_or_else(|| self.fail("a number is malformed or out of range"), Ok)
     }
+}
 
-    /// A signed number in base 62, which may be empty.
-    #[inline]
-    fn difference(&mut self) -> i32 {
-        let negative: bool = self.eat(b'~');
-        let mut value: i32 = 0;
-        loop {
-            let digit: u8 = match self.peek() {
-                byte @ b'0'..=b'9' => byte - b'0',
-                byte @ b'A'..=b'Z' => byte - b'A' + 10,
-                byte @ b'a'..=b'z' => byte - b'a' + 36,
-                _ => return if negative { value.wrapping_neg() } else { value },
-            };
-            value = value.wrapping_mul(62).wrapping_add(digit.into());
-            self.offset += 1;
-        }
-    }
+/// The byte at `at`, or zero past the end.
+#[inline(always)]
+fn byte_at(text: &[u8], at: usize) -> u8 {
+    text.get(at).copied().unwrap_or(0)
+}
 
-    /// Reads the position and comment that may follow a tag or an atom.
-    #[inline]
-    fn suffix(&mut self, parent: Anchor) -> Read<Anchor> {
-        if !matches!(self.peek(), b'@' | b'~' | b'#') && !parent.has_comment {
-            return Ok(parent);
+/// Moves `at` to the next byte that is not white space, and returns that byte.
+#[inline(always)]
+fn next_token(text: &[u8], at: &mut usize) -> u8 {
+    loop {
+        let byte: u8 = byte_at(text, *at);
+        if byte > b' ' || !matches!(byte, b' ' | b'\n' | b'\t' | b'\r') {
+            return byte;
         }
-        let (mut line, mut column): (i32, i32) = (0, 0);
-        let mut file: Option<Name> = None;
-        if self.eat(b'@') || self.peek() == b'~' {
-            column = self.difference();
-            if self.eat(b',') {
-                line = self.difference();
-                if self.eat(b',') {
-                    file = Some(self.file_name()?);
-                }
+        *at += 1;
+        // Indentation is a third of a file, so it is passed sixteen bytes at a time.
+        while let Some(chunk) = text.get(*at..).and_then(<[u8]>::first_chunk::<16>).filter(|_| byte == b'\n') {
+            let spaces: usize = words::leading_spaces(chunk);
+            *at += spaces;
+            if spaces < 16 {
+                break;
             }
         }
-        let comment: Option<Name> = if self.peek() == b'#' { Some(self.quoted_name(b'#')?) } else { None };
-        let clamp = |value: i32| value.max(0) as u32;
-        if file.is_none() {
-            if !parent.pos.is_known() {
-                return Ok(parent);
-            }
-            (line, column) = (line.wrapping_add(parent.line), column.wrapping_add(parent.column));
-            let nearby: Option<Pos> = parent.pos.nearby(clamp(parent.line), clamp(line), clamp(column));
-            if let Some(pos) = nearby.filter(|_| comment.is_none() && !parent.has_comment) {
-                return Ok(Anchor { pos, line, column, has_comment: false });
-            }
-        }
-        let file: Name = file.unwrap_or_else(|| self.pools.positions.file(parent.pos));
-        match self.pools.positions.intern(Place { file, line: clamp(line), column: clamp(column) }, comment) {
-            Some(pos) => Ok(Anchor { pos, line, column, has_comment: comment.is_some() }),
-            None => self.fail("the sources span more than four million lines"),
-        }
-    }
-
-    /// Writers leave the spaces in a file name unescaped, so it cannot be told from the atoms after it by itself.
-    /// A name that does not yet end like a source file takes in the words up to one that does.
-    fn file_name(&mut self) -> Read<Name> {
-        let start: usize = self.offset;
-        let is_whole = |word: &[u8]| word.ends_with(b".nim") || word.ends_with(b".nims") || word.ends_with(b".nif");
-        let (mut word, mut classes) = self.word();
-        let first_end: usize = self.offset;
-        while !is_whole(word) && self.eat(b' ') {
-            let (next, more) = self.word();
-            (word, classes) = (next, classes | more);
-        }
-        if !is_whole(word) {
-            self.offset = first_end;
-        }
-        self.intern(&self.text[start..self.offset], classes & BACKSLASH != 0)
     }
 }
