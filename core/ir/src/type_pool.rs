@@ -15,6 +15,27 @@ pub struct TypePool<'a> {
     /// Whether the spelling is one that `first_spelling` was given, rather than just `intern`.
     is_settled: Vec<bool>,
     table: HashTable<TypeId>,
+    /// First spellings by `small_key`, which spares most types the table.
+    recent: Box<[(u64, Node<'a>); RECENT]>,
+}
+
+impl Default for TypePool<'_> {
+    fn default() -> Self {
+        let (hashes, spellings, is_settled, table) = Default::default();
+        TypePool { hashes, spellings, is_settled, table, recent: Box::new([(0, Node::EMPTY); RECENT]) }
+    }
+}
+
+/// A number other than zero that is equal only for equal types, for a symbol, a bare tag or a sized number type.
+#[inline]
+fn small_key(ty: Node<'_>) -> Option<u64> {
+    let operand: u64 = match ty.kids() {
+        [] if ty.is(Tag::Sym) => ty.bits(),
+        [] if ty.is_tree() || ty.is_empty() => 0,
+        [bits] => bits.as_int().filter(|bits| (1..=128).contains(bits))? as u64,
+        _ => return None,
+    };
+    Some((ty.tag() as u64 + 1) << 32 | operand)
 }
 
 fn atom_key(symbols: &Symbols, atom: Node<'_>) -> u64 {
@@ -61,7 +82,17 @@ impl<'a> TypePool<'a> {
 
     /// The first of the equal types that this was called with. Its positions show in the output, so a call made or
     /// missed changes the bytes of the rest of the module.
+    #[inline]
     pub fn first_spelling(&mut self, symbols: &Symbols, ty: Node<'a>) -> Node<'a> {
+        let Some(key) = small_key(ty) else { return self.settle(symbols, ty) };
+        let slot = (key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - RECENT.ilog2())) as usize;
+        if self.recent[slot].0 != key {
+            self.recent[slot] = (key, self.settle(symbols, ty));
+        }
+        self.recent[slot].1
+    }
+
+    fn settle(&mut self, symbols: &Symbols, ty: Node<'a>) -> Node<'a> {
         let index = self.intern(symbols, ty).0 as usize;
         if !std::mem::replace(&mut self.is_settled[index], true) {
             self.spellings[index] = ty;

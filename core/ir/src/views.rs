@@ -1,4 +1,6 @@
 //! Names for the parts of declarations, and questions that a tree can answer by itself.
+//!
+//! A view fetches each part on its own, so that those which its user ignores cost nothing.
 
 use aowlsem_nif::{Name, Node, Sym, Tag};
 
@@ -17,9 +19,9 @@ pub struct Local<'a> {
 }
 
 impl<'a> Local<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn of(decl: Node<'a>) -> Self {
-        let [name, export, pragmas, ty, value] = decl.parts();
+        let (name, export, pragmas, ty, value) = (decl.kid(0), decl.kid(1), decl.kid(2), decl.kid(3), decl.kid(4));
         Local { kind: decl.tag(), name, export, pragmas, ty, value }
     }
 
@@ -47,9 +49,19 @@ impl<'a> Routine<'a> {
     /// Which child the body is.
     pub const BODY: usize = 8;
 
-    #[inline]
+    #[inline(always)]
     pub fn of(decl: Node<'a>) -> Self {
-        let [name, export, pattern, typevars, params, result, pragmas, effects, body] = decl.parts();
+        let (name, export, pattern, typevars, params, result, pragmas, effects, body) = (
+            decl.kid(0),
+            decl.kid(1),
+            decl.kid(2),
+            decl.kid(3),
+            decl.kid(4),
+            decl.kid(5),
+            decl.kid(6),
+            decl.kid(7),
+            decl.kid(8),
+        );
         Routine { kind: decl.tag(), name, export, pattern, typevars, params, result, pragmas, effects, body }
     }
 
@@ -72,7 +84,7 @@ pub struct Signature<'a> {
 }
 
 impl<'a> Signature<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn of(routine: Node<'a>) -> Self {
         let first: usize = if routine.is_routine() { 4 } else { 1 };
         Signature { params: routine.kid(first), result: routine.kid(first + 1), pragmas: routine.kid(first + 2) }
@@ -90,9 +102,9 @@ pub struct TypeDecl<'a> {
 }
 
 impl<'a> TypeDecl<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn of(decl: Node<'a>) -> Self {
-        let [name, export, typevars, pragmas, body] = decl.parts();
+        let (name, export, typevars, pragmas, body) = (decl.kid(0), decl.kid(1), decl.kid(2), decl.kid(3), decl.kid(4));
         TypeDecl { name, export, typevars, pragmas, body }
     }
 

@@ -8,11 +8,28 @@ use super::converters::Converted;
 use crate::checker::{Allow, Checker, Typed};
 use crate::matching::Matcher;
 
+#[inline]
+fn is_same_scalar(a: Node<'_>, b: Node<'_>) -> bool {
+    a.tag() == b.tag()
+        && match (a.kids(), b.kids()) {
+            ([], []) => true,
+            ([a], [b]) => a.bits() == b.bits(),
+            _ => false,
+        }
+}
+
 impl<'a> Checker<'a> {
     /// `value` as a value of type `expected`, with any implicit conversion or converter; itself for `AUTO`.
     #[inline]
     pub fn coerce(&mut self, value: Typed<'a>, expected: Node<'a>) -> Typed<'a> {
-        if expected.is(Tag::Auto) { value } else { self.coerce_to_known(value, expected) }
+        match expected.tag() {
+            Tag::Auto => value,
+            // Most values are numbers or flags of just the type that is expected.
+            Tag::Int | Tag::UInt | Tag::Float | Tag::Char | Tag::Bool if is_same_scalar(value.ty, expected) => {
+                Typed { ty: expected, ..value }
+            }
+            _ => self.coerce_to_known(value, expected),
+        }
     }
 
     fn coerce_to_known(&mut self, value: Typed<'a>, expected: Node<'a>) -> Typed<'a> {
