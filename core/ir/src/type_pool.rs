@@ -8,7 +8,9 @@ use hashbrown::HashTable;
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct TypeId(u32);
 
-#[derive(Clone, Default)]
+const RECENT: usize = 64;
+
+#[derive(Clone)]
 pub struct TypePool<'a> {
     hashes: Vec<u64>,
     spellings: Vec<Node<'a>>,

@@ -1,12 +1,13 @@
 //! A value where one of a known type is expected.
 
+use aowlsem_diag::Code;
 use aowlsem_ir::{Classify, builtin};
 use aowlsem_nif::{Node, Pos, Tag};
 
 use super::CallForm;
 use super::converters::Converted;
 use crate::checker::{Allow, Checker, Typed};
-use crate::matching::Matcher;
+use crate::matching::{Matcher, Reason};
 
 #[inline]
 fn is_same_scalar(a: Node<'_>, b: Node<'_>) -> bool {
@@ -58,6 +59,9 @@ impl<'a> Checker<'a> {
         let notes: Vec<String> = self.reason_notes(reason, expected, value.ty);
         if let Some(problem) = self.problem_of(error) {
             problem.notes.extend(notes);
+            if matches!(reason, Reason::LiteralOutOfRange) {
+                problem.code = Code::LiteralOutOfRange;
+            }
         }
         Typed { node: error, ..value }
     }

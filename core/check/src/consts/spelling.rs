@@ -124,7 +124,8 @@ impl<'a> Checker<'a> {
             Some(128) => "128",
             _ => "64",
         };
-        let suffix: SmallVec<[u8; 4]> = ty.tag().text().bytes().chain(width.bytes()).collect();
+        let mut suffix: SmallVec<[u8; 8]> = SmallVec::from_slice(ty.tag().text().as_bytes());
+        suffix.extend_from_slice(width.as_bytes());
         self.suffixed(literal, suffix)
     }
 

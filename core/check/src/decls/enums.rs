@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Definition, Novelty};
 use crate::checker::{Checker, Phase};
+use crate::errors::Problem;
 use crate::pragmas::Pragmas;
 
 /// An enum whose members are being checked.
@@ -19,6 +20,8 @@ struct Members<'a> {
     ordinal: i128,
     has_holes: bool,
     names: FxHashMap<Name, Node<'a>>,
+    /// The name of the member that has each ordinal.
+    ordinals: FxHashMap<i128, Node<'a>>,
 }
 
 fn ordinal_literal<'a>(value: i128, pos: Pos) -> Node<'a> {
@@ -28,8 +31,14 @@ fn ordinal_literal<'a>(value: i128, pos: Pos) -> Node<'a> {
 impl<'a> Checker<'a> {
     /// `size` is the number of bytes that a pragma asks for.
     pub(super) fn enum_body(&mut self, owner: Sym, decl: TypeDecl<'a>, size: Option<i64>) -> Node<'a> {
-        let mut members =
-            Members { owner, export: decl.export, ordinal: -1, has_holes: false, names: FxHashMap::default() };
+        let mut members = Members {
+            owner,
+            export: decl.export,
+            ordinal: -1,
+            has_holes: false,
+            names: FxHashMap::default(),
+            ordinals: FxHashMap::default(),
+        };
         let mut parts: Vec<Node<'a>> = vec![Node::EMPTY];
         let mut is_signed: bool = false;
         for &member in decl.body.kids_from(1) {
@@ -77,7 +86,17 @@ impl<'a> Checker<'a> {
         if definition.novelty != Novelty::Known {
             self.scopes.add(name, definition.sym, Tag::EnumField);
         }
-        decl
+        let Some(earlier) = members.ordinals.insert(members.ordinal, definition.node) else { return decl };
+        let message: String = format!(
+            "`{}` has the same value as `{}`, {}",
+            self.show_name(name),
+            self.show_type(earlier),
+            members.ordinal
+        );
+        let problem =
+            Problem::error(Code::RepeatedEnumValue, definition.node.pos(), message).consequence_if(decl.has_error());
+        let error: Node<'a> = self.fail(problem.label(earlier.pos(), "first used here"), Node::EMPTY);
+        self.decl_with_error(decl, error)
     }
 
     /// `(tup ORDINAL "text")`, of which the source may give either, both or none.

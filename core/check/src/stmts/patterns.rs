@@ -7,6 +7,7 @@ use aowlsem_nif::{Name, Node, NodeList, Pos, Sym, Tag};
 
 use super::{Labels, has_value};
 use crate::checker::{Checker, Typed};
+use crate::errors::Problem;
 use crate::exprs::ObjectType;
 use crate::lookup::Search;
 
@@ -118,12 +119,8 @@ impl<'a> Checker<'a> {
         }
         for (index, &name) in node.kids_from(1).iter().enumerate().filter(|(_, name)| name.is(Tag::Ident)) {
             let field: Option<Node<'a>> = fields.as_ref().and_then(|fields| fields.get(index).copied());
-            if let Some(fields) = fields.as_ref().filter(|_| field.is_none()) {
-                checked.push(self.error(
-                    Code::BadPattern,
-                    name,
-                    format!("this branch has only {} fields to bind", fields.len()),
-                ));
+            if fields.is_some() && field.is_none() {
+                checked.push(self.error(Code::BadPattern, name, "the branch has no field left for this name"));
             }
             bound.push((name, field.unwrap_or(Node::EMPTY)));
         }
@@ -160,7 +157,13 @@ impl<'a> Checker<'a> {
                 let ty: Node<'a> = self.in_object(&matched.object, Local::of(field).ty);
                 (self.arena.tree(Tag::Mut, pos, &[ty]), self.matched_field(matched, sym, pos))
             }
-            None => (AUTO, Node::EMPTY),
+            None => (
+                AUTO,
+                self.fail(
+                    Problem::error(Code::BadPattern, pos, "this binds no field").consequence_if(true),
+                    Node::EMPTY,
+                ),
+            ),
         };
         let decl: Node<'a> =
             self.arena.tree(Tag::PatternVar, pos, &[definition.node, Node::EMPTY, Node::EMPTY, ty, value]);
