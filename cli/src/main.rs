@@ -5,6 +5,7 @@ mod arguments;
 mod check;
 mod crosscheck;
 mod explain_code;
+mod explain_position;
 mod idetools;
 mod index;
 mod module;
@@ -42,6 +43,7 @@ fn dispatch(mut arguments: Arguments<'_>, reporter: &Reporter) -> Fallible<ExitC
         return report::print(concat!("aowlsem ", env!("CARGO_PKG_VERSION"), "\n").as_bytes());
     }
     match arguments.command.to_ascii_lowercase().as_str() {
+        "explain" if explain_position::is_asked(&arguments) => explain_position::run(arguments, reporter),
         "explain" => explain_code::run(arguments),
         "m" => module::run(arguments, reporter),
         "opt" => opt::run(arguments),

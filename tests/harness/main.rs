@@ -3,6 +3,7 @@
 mod case;
 mod catalog;
 mod check;
+mod derivations;
 mod examples;
 mod lowering;
 mod nimony;
@@ -67,6 +68,10 @@ fn main() -> ExitCode {
                 check::against_nimsem(&twin, nimony)
             }));
         }
+    }
+    let folder: PathBuf = repository().join("tests/derivations");
+    for case in sources(&folder).iter().map(|path| Case::read(path, &folder)) {
+        trials.push(Trial::test(case.name.clone(), move || derivations::check(&case)));
     }
     let folder: PathBuf = repository().join("tests/programs");
     for case in sources(&folder).iter().map(|path| Case::read(path, &folder)).chain(catalog::cases(&["nim installed"]))

@@ -10,6 +10,7 @@ use crate::Host;
 use crate::calls::CallTables;
 use crate::comptime::Executions;
 use crate::decls::Declarations;
+use crate::derivation::Recorder;
 use crate::features::Features;
 use crate::generics::Instances;
 use crate::lookup::{Imports, Numbering, Scopes};
@@ -149,6 +150,8 @@ pub struct Checker<'a> {
     pub warnings: Vec<Diagnostic<Pos>>,
     /// The errors that get their suggestions if they are reported.
     pub misspellings: Vec<Misspelling>,
+    /// Present only while a line is being explained.
+    pub recorder: Option<Box<Recorder<'a>>>,
     /// The uses of generics and templates that are being expanded, outermost first.
     pub trace: Vec<Pos>,
     /// The file and module of each enclosing routine or expansion: code from that file sees that module's privates.
@@ -206,6 +209,7 @@ impl<'a> Checker<'a> {
             errors: Vec::new(),
             warnings: Vec::new(),
             misspellings: Vec::new(),
+            recorder: host.line_to_explain().filter(|_| options.is_main).map(|_| Box::default()),
             trace: Vec::new(),
             authors: Vec::new(),
             generic_depth: 0,

@@ -14,6 +14,10 @@ pub fn is_poisoned(ty: Node<'_>) -> bool {
     ty.has_error() || ty.any(&mut |part| part.is(Tag::Auto))
 }
 
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 impl<'a> Checker<'a> {
     /// The node that stands for `problem` in place of `original`, whose own errors it keeps.
     #[cold]
@@ -38,11 +42,6 @@ impl<'a> Checker<'a> {
         self.error(Code::MalformedTree, original, format!("the parsed tree is malformed: {wanted} belongs here"))
     }
 
-    pub fn warn(&mut self, mut problem: Problem) {
-        problem.trace.clone_from(&self.trace);
-        self.warnings.push(problem);
-    }
-
     /// The error for `value` where a value of type `expected` belongs.
     #[cold]
     pub fn mismatch(&mut self, value: Typed<'a>, expected: Node<'a>) -> Node<'a> {
@@ -56,10 +55,12 @@ impl<'a> Checker<'a> {
             || is_poisoned(value.ty) && value.node.has_error()
             || value.ty.is(Tag::Auto)
             || is_poisoned(expected);
-        self.fail(
-            Problem::error(Code::ExpressionMismatch, value.node.pos(), message).consequence_if(follows),
-            value.node,
-        )
+        let mut problem = Problem::error(Code::ExpressionMismatch, value.node.pos(), message).consequence_if(follows);
+        if wanted == got {
+            problem = problem.note("these are two types of the same name, or a `ref` type and its object");
+        }
+        problem.helps.extend((!follows).then(|| self.conversion_help(value, expected)).flatten());
+        self.fail(problem, value.node)
     }
 
     /// The result of a statement, which is an error where a value is expected.

@@ -1,6 +1,6 @@
 //! What the checker needs from the world outside it.
 
-use aowlsem_diag::Diagnostic;
+use aowlsem_diag::{Diagnostic, Location};
 
 use crate::{CompileTime, NativeProgram, NativeRun, Plugin};
 
@@ -24,10 +24,14 @@ pub trait Host {
     /// Whether the source file at `path` belongs to the standard library, which draws no warnings.
     fn is_library(&self, path: &str) -> bool;
 
-    /// A module of the standard library that exports `name`, as an import spells it.
-    fn library_module_exporting(&self, _name: &str) -> Option<String> {
-        None
-    }
+    /// The modules of the standard library, as an import spells them.
+    fn library_modules(&self) -> Vec<String>;
+
+    /// Those of them that export `name`, the likeliest to be meant first.
+    fn library_modules_exporting(&self, name: &str) -> Vec<String>;
+
+    /// A place in the main module, if the derivations of the expressions on its line are wanted.
+    fn line_to_explain(&self) -> Option<&Location>;
 
     /// The parsed NIF of an included file, made afresh if it is stale.
     fn parsed_include(&self, file: &SourceFile) -> Result<Vec<u8>, Box<Diagnostic>>;

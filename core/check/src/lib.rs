@@ -1,10 +1,12 @@
 //! The Nimony semantic checker: parsed trees in, typed trees and diagnostics out. It touches no file or process.
 
+mod advice;
 mod calls;
 mod checker;
 mod comptime;
 mod consts;
 mod decls;
+mod derivation;
 mod errors;
 mod exprs;
 mod features;

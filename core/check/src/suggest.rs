@@ -4,9 +4,12 @@ use aowlsem_diag::Code;
 use aowlsem_ir::{Classify, Syntax};
 use aowlsem_nif::{Name, Node, Pos, Sym, Tag};
 
+use crate::advice::habit_help;
 use crate::checker::Checker;
 use crate::errors::{Problem, is_poisoned};
 use crate::exprs::ObjectType;
+use crate::lookup::{Found, Search};
+use crate::pragmas::builtin_pragma_names;
 
 /// An unknown name. Valid programs have many, in the arguments of templates, so the search waits for the report.
 pub struct Misspelling {
@@ -14,7 +17,21 @@ pub struct Misspelling {
     name: Name,
     /// The names in the inner scopes at that place, the nearest first.
     locals: Vec<Name>,
+    role: Role,
 }
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Name,
+    /// It follows a dot, so it may be a routine that is called like a field.
+    Member,
+    Pragma,
+}
+
+/// How many library modules an error names.
+const SHOWN_MODULES: usize = 3;
+/// The fields of a type are listed only if they are no more than this.
+const SHOWN_FIELDS: usize = 8;
 
 impl<'a> Checker<'a> {
     /// The error for a name that means nothing here.
@@ -22,7 +39,7 @@ impl<'a> Checker<'a> {
         let (code, what): (Code, &str) =
             if is_callee { (Code::UnknownRoutine, "routine") } else { (Code::UnknownIdentifier, "name") };
         let locals: Vec<Name> = self.scopes.local_names().take(200).collect();
-        self.misspellings.push(Misspelling { error: self.errors.len(), name, locals });
+        self.misspellings.push(Misspelling { error: self.errors.len(), name, locals, role: Role::Name });
         self.fail(Problem::error(code, node.pos(), format!("unknown {what} `{}`", self.show_name(name))), node)
     }
 
@@ -32,20 +49,96 @@ impl<'a> Checker<'a> {
         let Ok(index) = self.misspellings.binary_search_by_key(&id, |misspelling| misspelling.error) else {
             return problem;
         };
-        let name: Name = self.misspellings[index].name;
-        if let Some(&later) = self.lookup_top_level(name).first() {
-            return problem.label(self.decl(later).kid(0).pos(), "it is declared only here, after this use");
+        if !problem.trace.is_empty() && !self.is_own_code(problem.place) {
+            return problem;
         }
-        if let Some(module) = self.host.library_module_exporting(&self.show_name(name)) {
-            return problem
-                .help(format!("`{}` is in the standard library: add `import {module}`", self.show_name(name)));
+        let Misspelling { name, role, .. } = self.misspellings[index];
+        let problem: Problem = problem.consequence_if(self.sources.lost_routines.contains(&name));
+        if role == Role::Pragma {
+            let message: String = format!("there is no pragma or macro `{}`", self.show_name(name));
+            return self.did_you_mean(
+                Problem { code: Code::BadPragma, message, ..problem },
+                name,
+                builtin_pragma_names(),
+            );
         }
-        let mut candidates: Vec<Name> = self.misspellings[index].locals.clone();
-        candidates.extend(self.scopes.visible_names());
-        let imported: Vec<Name> = self.names_of_imports();
-        let near: Vec<Name> = imported.into_iter().filter(|&other| self.edit_distance(name, other).is_some()).collect();
-        candidates.extend(near.into_iter().filter(|&other| !self.imported(other).is_empty()));
-        self.did_you_mean(problem, name, candidates)
+        let mut declared: Found = self.lookup_top_level(name);
+        declared.retain(|sym| role == Role::Name || self.decl(*sym).is_routine());
+        if let Some(&unseen) = declared.first() {
+            return self.with_unseen_declaration(problem, unseen);
+        }
+        let mut own: Vec<Name> = self.misspellings[index].locals.clone();
+        own.extend(self.scopes.visible_names());
+        own.retain(|&other| {
+            self.edit_distance(name, other).is_some() && (role == Role::Name || self.may_be_called(other))
+        });
+        let text: String = self.show_name(name);
+        let helps: Vec<String> = habit_help(&text).into_iter().chain(self.import_help(&text)).collect();
+        if !helps.is_empty() {
+            let mut problem: Problem = self.did_you_mean(problem, name, own);
+            problem.helps.extend(helps);
+            return problem;
+        }
+        let mut imported: Vec<Name> = self.names_of_imports();
+        imported.retain(|&other| {
+            self.edit_distance(name, other).is_some()
+                && !self.imported(other).is_empty()
+                && (role == Role::Name || self.may_be_called(other))
+        });
+        self.did_you_mean(problem, name, own.into_iter().chain(imported))
+    }
+
+    fn may_be_called(&mut self, name: Name) -> bool {
+        self.lookup(name, Search::All).into_iter().any(|sym| self.decl(sym).is_routine())
+    }
+
+    /// The error for a top-level name that was not yet visible where it is used.
+    fn with_unseen_declaration(&mut self, problem: Problem, sym: Sym) -> Problem {
+        let decl: Node<'a> = self.decl(sym);
+        let (declared, used) = (self.positions().place(decl.kid(0).pos()), self.positions().place(problem.place));
+        let is_above: bool = declared.zip(used).is_some_and(|(at, used)| at.file == used.file && at.line < used.line);
+        if !is_above || !decl.is_local() || decl.is(Tag::Const) {
+            return problem.label(decl.kid(0).pos(), "it is declared only here, after this use");
+        }
+        // Constants and `when` are settled before any variable is declared.
+        let message: String = format!("`{}` has no value at compile time", self.show_sym(sym));
+        Problem { code: Code::NotConstant, message, ..problem }
+            .label(decl.kid(0).pos(), "declared here")
+            .help("declare it with `const`, if its value is known before the program runs")
+    }
+
+    /// The import that would supply `name`.
+    fn import_help(&self, name: &str) -> Option<String> {
+        let mut modules: Vec<String> = self.host.library_modules_exporting(name);
+        modules.truncate(SHOWN_MODULES);
+        let (likeliest, others) = modules.split_first()?;
+        let ending: String = format!("/{likeliest}.nim");
+        if self.imports.modules.iter().any(|module| module.file.absolute_path.ends_with(&ending)) {
+            return Some(format!("`{likeliest}` has `{name}`, but its import leaves that out, or comes too late"));
+        }
+        let others: String = if others.is_empty() { String::new() } else { format!(" (or `{}`)", others.join("`, `")) };
+        Some(format!("`{name}` is in the standard library: add `import {likeliest}`{others}"))
+    }
+
+    /// The library module that the import path `path`, which names none, may mean.
+    pub fn module_help(&mut self, path: &str) -> Option<String> {
+        let last_part = |path: &str| path.rsplit('/').next().unwrap_or(path).to_owned();
+        let written: Name = self.intern(last_part(path));
+        let scored = self.host.library_modules().into_iter().filter_map(|module| {
+            let name: Name = self.intern(last_part(&module));
+            Some((if name == written { 0 } else { self.edit_distance(written, name)? }, module))
+        });
+        scored.min_by_key(|(edits, _)| *edits).map(|(_, module)| format!("did you mean `{module}`?"))
+    }
+
+    /// Marks those of the unknown names from the `first` on that are among `pragmas`.
+    pub fn take_for_pragmas(&mut self, first: usize, pragmas: &[Node<'a>]) {
+        for misspelling in &mut self.misspellings[first..] {
+            let place: Pos = self.errors[misspelling.error].place;
+            if pragmas.iter().any(|pragma| pragma.peel(Tag::Call).pos() == place) {
+                misspelling.role = Role::Pragma;
+            }
+        }
     }
 
     /// How many edits turn one name into the other, if that is about one in three characters, and three at most.
@@ -64,7 +157,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Suggests the closest candidate; the earlier wins a tie.
-    fn did_you_mean(&self, problem: Problem, name: Name, candidates: impl IntoIterator<Item = Name>) -> Problem {
+    pub fn did_you_mean(&self, problem: Problem, name: Name, candidates: impl IntoIterator<Item = Name>) -> Problem {
         let scored =
             candidates.into_iter().filter_map(|candidate| Some((self.edit_distance(name, candidate)?, candidate)));
         match scored.min_by_key(|(edits, _)| *edits) {
@@ -107,11 +200,30 @@ impl<'a> Checker<'a> {
         }
         let members: Vec<Node<'a>> = self.visible_members(ty, object, pos);
         let candidates: Vec<Name> = members.into_iter().filter_map(|member| self.name_of(member.kid(0))).collect();
-        let problem = Problem::error(Code::UnknownField, pos, format!("`{type_text}` has no field `{name_text}`"));
-        let problem: Problem = self.did_you_mean(problem, name, candidates);
-        // It may be a routine that is called like a field.
+        let message: String = match ty.tag() {
+            Tag::TypeDesc => format!("the type `{}` has no member `{name_text}`", self.show_type(ty.kid(0))),
+            _ => format!("`{type_text}` has no field `{name_text}`"),
+        };
+        let mut problem: Problem =
+            self.did_you_mean(Problem::error(Code::UnknownField, pos, message), name, candidates.clone());
+        let is_own_type: bool = self.head_sym(ty.peel(Tag::TypeDesc)).is_some_and(|head| {
+            let pos: Pos = self.decl(head).kid(0).pos();
+            !self.symbols().is_instance(head) && self.is_own_code(pos)
+        });
+        if problem.helps.is_empty()
+            && (is_own_type || ty.is(Tag::Tuple))
+            && (1..=SHOWN_FIELDS).contains(&candidates.len())
+        {
+            let fields: Vec<String> = candidates.iter().map(|&field| self.show_name(field)).collect();
+            problem = problem.note(format!("it has `{}`", fields.join("`, `")));
+        }
         if problem.helps.is_empty() && !self.is_declared(name) {
-            self.misspellings.push(Misspelling { error: self.errors.len(), name, locals: Vec::new() });
+            self.misspellings.push(Misspelling {
+                error: self.errors.len(),
+                name,
+                locals: Vec::new(),
+                role: Role::Member,
+            });
         }
         self.fail(problem, original)
     }

@@ -88,18 +88,6 @@ impl<P> Diagnostic<P> {
         self.severity == Severity::Error
     }
 
-    /// Moves an error inside the library to the innermost use in the user's code, which is what they can change.
-    pub fn blame_user(&mut self, is_library: impl Fn(&P) -> bool) {
-        if self.is_error()
-            && is_library(&self.place)
-            && let Some(depth) = self.trace.iter().rposition(|place| !is_library(place))
-            && let Some(user) = self.trace.drain(depth..).next()
-        {
-            let place: P = std::mem::replace(&mut self.place, user);
-            self.labels.push(Label { place, text: "it fails here, in the library".into() });
-        }
-    }
-
     /// Its own place, then those of its labels and its trace.
     pub fn places(&self) -> impl Iterator<Item = &P> {
         std::iter::once(&self.place).chain(self.labels.iter().map(|label| &label.place)).chain(&self.trace)

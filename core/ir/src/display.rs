@@ -53,6 +53,9 @@ impl<'a> Program<'a> {
             Tag::StrLit => format!("{:?}", ty.as_string().map(|text| self.show_name(text)).unwrap_or_default()),
             _ if ty.kids().is_empty() => word.to_owned(),
             Tag::Int | Tag::UInt | Tag::Float => self.show_number_type(ty),
+            Tag::Ref | Tag::Ptr if self.is_unnamed_object(ty.kid(0)) => {
+                format!("{}{}", if ty.kid(1).is(Tag::Nil) { "nil " } else { "" }, part(self, 0))
+            }
             Tag::Ref | Tag::Ptr if ty.kid(1).is(Tag::Nil) => format!("nil {word} {}", part(self, 0)),
             Tag::Ref | Tag::Ptr | Tag::Mut | Tag::Out | Tag::Lent | Tag::Sink | Tag::Distinct | Tag::Not => {
                 format!("{word} {}", part(self, 0))
@@ -72,14 +75,29 @@ impl<'a> Program<'a> {
             },
             Tag::At => format!("{}[{}]", part(self, 0), self.show_all(ty.kids_from(1), ", ", depth)),
             Tag::Kv => format!("{}: {}", part(self, 0), part(self, 1)),
+            Tag::Param if self.name_of(ty.kid(0)) == Some(Name::C_VARARGS) => "varargs".to_owned(),
             Tag::Param => format!("{}: {}", part(self, 0), self.show_nested(Local::of(ty).ty, depth)),
             Tag::Tuple if ty.kid(0).is(Tag::Kv) => format!("tuple[{}]", self.show_all(ty.kids(), ", ", depth)),
             Tag::Tuple | Tag::Params => format!("({})", self.show_all(ty.kids(), ", ", depth)),
-            Tag::Or => self.show_all(ty.kids(), " | ", depth),
+            Tag::Or => {
+                // `int` and `int64` read alike where they are one type.
+                let mut choices: Vec<String> = Vec::new();
+                for index in 0..ty.kids().len() {
+                    let choice: String = part(self, index);
+                    choices.extend(Some(choice).filter(|choice| !choices.contains(choice)));
+                }
+                choices.join(" | ")
+            }
             Tag::And => self.show_all(ty.kids(), " and ", depth),
             _ if ty.is_routine_type() => self.show_routine_type(ty, depth),
             _ => word.to_owned(),
         }
+    }
+
+    /// Whether `ty` is the object in a declaration `T = ref object`, so that the pointer to it is what `T` means.
+    fn is_unnamed_object(&self, ty: Node<'a>) -> bool {
+        let head: Node<'a> = if ty.is(Tag::At) { ty.kid(0) } else { ty };
+        head.as_sym().is_some_and(|sym| self.names().bytes(self.base_name(sym)).ends_with(b".Obj"))
     }
 
     fn show_named(&mut self, ty: Node<'a>, depth: usize) -> String {

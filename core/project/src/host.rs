@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use aowlsem_check::{CompileTime, Host, NativeProgram, NativeRun, Plugin, SourceFile};
-use aowlsem_diag::{Code, Diagnostic};
+use aowlsem_diag::{Code, Diagnostic, Location};
 
 use crate::cache::CacheLayout;
 use crate::comptime::CheckedPlugin;
@@ -55,6 +55,18 @@ impl Host for FileHost<'_> {
         let path = std::path::PathBuf::from(self.workspace.search.absolute(path));
         // The parser names a file by its real path, and `lib` may be a link.
         path.starts_with(&library) || std::fs::canonicalize(library).is_ok_and(|real| path.starts_with(real))
+    }
+
+    fn library_modules(&self) -> Vec<String> {
+        self.workspace.catalog().modules()
+    }
+
+    fn library_modules_exporting(&self, name: &str) -> Vec<String> {
+        self.workspace.catalog().exporting(name)
+    }
+
+    fn line_to_explain(&self) -> Option<&Location> {
+        self.workspace.inquiry.as_ref().map(|inquiry| &inquiry.place)
     }
 
     fn parsed_include(&self, file: &SourceFile) -> Fallible<Vec<u8>> {

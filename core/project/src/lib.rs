@@ -12,12 +12,14 @@
 
 mod build;
 mod cache;
+mod catalog;
 mod comptime;
 mod disk;
 mod driver;
 mod fault;
 mod host;
 mod index_file;
+mod inquiry;
 mod installation;
 mod library;
 mod navigation;

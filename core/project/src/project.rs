@@ -3,12 +3,13 @@
 use std::cell::RefCell;
 
 use aowlsem_check::SourceFile;
-use aowlsem_diag::{Code, Diagnostic};
+use aowlsem_diag::{Code, Diagnostic, Explained, Location};
 
 use crate::build::{Build, Memory, Progress, Report, Trust};
 use crate::cache::{CacheLayout, OutputPaths};
 use crate::disk::{self, Bytes};
 use crate::fault::{Fallible, bad_option, fault, unreadable, with_help};
+use crate::inquiry::Inquiry;
 use crate::library::FileLibrary;
 use crate::save::{Origin, save, withdraw};
 use crate::search::SYSTEM_SUFFIX;
@@ -108,6 +109,15 @@ impl Project {
             build.update_main(&main);
             build.finish()
         })
+    }
+
+    /// How the expression at `place` gets its type when the module `file` is checked, once for each use of the
+    /// generic or template that it is in. The module may have errors.
+    pub fn explain(&mut self, file: &str, place: &Location) -> Fallible<Vec<Explained>> {
+        let place = Location { file: self.source_file(&place.file).relative_path, ..place.clone() };
+        self.workspace.inquiry = Some(Inquiry::new(place));
+        let failures: Vec<Diagnostic> = self.check(file).diagnostics;
+        self.workspace.inquiry.take().map_or(Ok(Vec::new()), |inquiry| inquiry.conclude(failures))
     }
 
     fn prepare_cache(&self, file: &str, main: &SourceFile) -> Fallible<()> {

@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use aowlsem_check::{CheckOptions, CheckedModule, Host, ParsedModule, check_group};
-use aowlsem_diag::{Code, Diagnostic};
+use aowlsem_diag::{Code, Diagnostic, Explained};
 use aowlsem_ir::{LoadError, Program};
 use aowlsem_nif::{Arena, Name, Node, Pools, Reader, Tag, write_module};
 use bumpalo::Bump;
@@ -75,6 +75,8 @@ pub struct Checked {
     /// One for each input, with errors or not; none if checking could not run.
     pub outputs: Vec<Output>,
     pub diagnostics: Vec<Diagnostic>,
+    /// The derivations for the line that is asked about, if any is.
+    pub(crate) derivations: Vec<Explained>,
     /// Whether importers can be checked against the outputs, even if there are errors.
     pub(crate) is_importable: bool,
     pub(crate) consulted: Consulted,
@@ -192,6 +194,7 @@ impl Worker {
                 host.workspace.options.warnings.shows(diagnostic)
                     && (diagnostic.is_error() || !host.is_library(&diagnostic.place.file))
             };
+            checked.derivations.extend(module.derivations);
             checked.diagnostics.extend(module.diagnostics.into_iter().filter(is_shown));
         }
         Ok(checked)

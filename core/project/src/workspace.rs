@@ -9,8 +9,10 @@ use aowlsem_nif::{Arena, Name, Pools, Reader};
 use bumpalo::Bump;
 
 use crate::cache::CacheLayout;
+use crate::catalog::Catalog;
 use crate::disk::{self, Stamp, Status};
 use crate::fault::{Fallible, malformed, unreadable};
+use crate::inquiry::Inquiry;
 use crate::search::{SYSTEM_SUFFIX, SearchPath};
 use crate::store::Store;
 use crate::supplied::Supplied;
@@ -25,6 +27,9 @@ pub struct Workspace {
     pub parsed: CacheLayout,
     /// The sources of the checked files that the options name. They need not exist.
     named: Vec<SourceFile>,
+    /// The place that `Project::explain` is asked about.
+    pub inquiry: Option<Inquiry>,
+    catalog: OnceLock<Catalog>,
     cores: OnceLock<usize>,
     settings_stamp: OnceLock<Stamp>,
 }
@@ -49,6 +54,8 @@ impl Workspace {
             supplied: Supplied::default(),
             parsed,
             named,
+            inquiry: None,
+            catalog: OnceLock::new(),
             cores: OnceLock::new(),
             settings_stamp: OnceLock::new(),
         })
@@ -120,6 +127,12 @@ impl Workspace {
         let path =
             installed.or_else(|| self.search.folders.iter().map(in_folder).find(|path| self.source_exists(path)))?;
         Some(SourceFile { suffix: SYSTEM_SUFFIX.to_owned(), ..self.search.source_file(path) })
+    }
+
+    /// The modules beside `std/system`.
+    pub fn catalog(&self) -> &Catalog {
+        let beside = |system: SourceFile| Catalog::of(paths::folder(&system.absolute_path).as_ref());
+        self.catalog.get_or_init(|| self.system().map(beside).unwrap_or_default())
     }
 
     /// The path and status of the parsed form of `file` in `layout`, if it is current.

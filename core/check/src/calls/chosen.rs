@@ -102,7 +102,11 @@ impl<'a> Checker<'a> {
     }
 
     /// As `inferred_args`, after taking from the expected type what the arguments have left open.
-    fn complete_inference(&mut self, found: &mut Match<'a>, expected: Node<'a>) -> Result<NodeList<'a>, Node<'a>> {
+    pub(super) fn complete_inference(
+        &mut self,
+        found: &mut Match<'a>,
+        expected: Node<'a>,
+    ) -> Result<NodeList<'a>, Node<'a>> {
         self.inferred_args(found).or_else(|typevar| {
             let result: Node<'a> = found.candidate.result();
             if expected.is_void() || expected.is(Tag::Auto) || result.is_empty() || self.mentions_typevar(expected) {

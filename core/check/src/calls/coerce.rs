@@ -60,7 +60,7 @@ impl<'a> Checker<'a> {
         if let Some(problem) = self.problem_of(error) {
             problem.notes.extend(notes);
             if matches!(reason, Reason::LiteralOutOfRange) {
-                problem.code = Code::LiteralOutOfRange;
+                (problem.code, problem.helps) = (Code::LiteralOutOfRange, Vec::new());
             }
         }
         Typed { node: error, ..value }

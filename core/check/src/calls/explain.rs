@@ -107,10 +107,9 @@ impl<'a> Checker<'a> {
             _ => format!("{what} has the type `{}`, so it cannot be called", self.show_type(callee.ty)),
         };
         let follows: bool = is_poisoned(callee.ty) && !callee.node.is_choice() && !callee.node.is(Tag::Ident);
-        self.fail(
-            Problem::error(Code::NotCallable, callee.node.pos().or(call.node.pos()), message).consequence_if(follows),
-            original,
-        )
+        let mut problem = Problem::error(Code::NotCallable, callee.node.pos().or(call.node.pos()), message);
+        problem.helps.extend(callee.ty.is(Tag::TypeDesc).then(|| self.construction_help(callee.ty.kid(0))).flatten());
+        self.fail(problem.consequence_if(follows), original)
     }
 
     /// Inside an instance, the error for an operation that a concept promised and the type argument lacks.
@@ -128,7 +127,12 @@ impl<'a> Checker<'a> {
                 self.show_name(name)
             );
             let problem = Problem::error(Code::ConstraintNotMet, call.node.pos(), message);
-            (requirement.kid(4).kids().len() == call.args.len())
+            let params: &[Node<'a>] = requirement.kid(4).kids();
+            let mut agrees = |(param, arg): (&Node<'a>, &Arg<'a>)| {
+                self.name_of(param.kid(3).unmodified()) != Some(Name::SELF)
+                    || arg.ty.unmodified().peel(Tag::TypeDesc).same_as(ty)
+            };
+            (params.len() == call.args.len() && params.iter().zip(&call.args).all(&mut agrees))
                 .then(|| problem.note(self.lacking_operation(concept, requirement, ty)))
         })
     }

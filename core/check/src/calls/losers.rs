@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use aowlsem_diag::Code;
+use aowlsem_diag::{Code, Label};
 use aowlsem_ir::{Classify, Local, Syntax};
 use aowlsem_nif::{Name, Node, Pos, Sym, Tag};
 
@@ -11,8 +11,8 @@ use super::candidates::Candidate;
 use super::explain::SHOWN_CANDIDATES;
 use super::signature::Mismatch;
 use super::{Call, CallForm};
-use crate::checker::Checker;
-use crate::errors::Problem;
+use crate::checker::{Checker, Typed};
+use crate::errors::{Problem, counted};
 use crate::generics::Bindings;
 use crate::matching::{Closeness, Reason};
 
@@ -29,20 +29,37 @@ struct Loser<'a> {
     exact: usize,
 }
 
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+impl Loser<'_> {
+    fn comes_far(&self) -> bool {
+        !matches!(self.mismatch, Mismatch::Argument { index: 0, .. })
+    }
 }
 
 impl<'a> Checker<'a> {
-    pub(super) fn rejection(&mut self, call: &Call<'a>, name: Option<Name>, candidates: &[Candidate<'a>]) -> Problem {
+    /// The candidates that do not take the arguments, the closest first.
+    fn losers(&mut self, call: &Call<'a>, candidates: &[Candidate<'a>]) -> Vec<Loser<'a>> {
         let mut losers: Vec<Loser<'a>> =
             candidates.iter().filter_map(|candidate| self.loser(call, candidate)).collect();
         let is_own =
             |loser: &Loser<'a>| loser.candidate.sym.and_then(|sym| self.symbols().module(sym)) == Some(self.module);
-        let comes_far = |loser: &Loser<'a>| !matches!(loser.mismatch, Mismatch::Argument { index: 0, .. });
         losers.sort_by_key(|loser| {
-            Reverse((loser.fitting, loser.takes_as_many, loser.exact, comes_far(loser), is_own(loser)))
+            Reverse((loser.fitting, loser.takes_as_many, loser.exact, loser.comes_far(), is_own(loser)))
         });
+        losers
+    }
+
+    /// Each of `losers` with what stops it.
+    pub(super) fn rejections(&mut self, call: &Call<'a>, candidates: &[Candidate<'a>]) -> Vec<(Candidate<'a>, String)> {
+        self.losers(call, candidates).iter().map(|loser| (loser.candidate, self.what_stops(call, loser))).collect()
+    }
+
+    fn what_stops(&mut self, call: &Call<'a>, loser: &Loser<'a>) -> String {
+        let Problem { message, notes, .. } = self.mismatch_problem(call, loser);
+        std::iter::once(message).chain(notes).collect::<Vec<String>>().join("; ")
+    }
+
+    pub(super) fn rejection(&mut self, call: &Call<'a>, name: Option<Name>, candidates: &[Candidate<'a>]) -> Problem {
+        let losers: Vec<Loser<'a>> = self.losers(call, candidates);
         let follows: bool =
             losers.iter().any(|loser| loser.candidate.params().iter().any(|param| param.kid(3).has_error()));
         let is_count = |loser: &Loser<'a>| !matches!(loser.mismatch, Mismatch::Argument { .. }) && loser.fitting > 0;
@@ -61,15 +78,48 @@ impl<'a> Checker<'a> {
         let all_lack: bool = losers.iter().all(|loser| matches!(loser.mismatch, Mismatch::Missing(_)));
         let code: Code = if all_lack { Code::TooFewArguments } else { Code::NoMatchingOverload };
         let mut problem = Problem::error(code, call.node.pos(), self.headline(call, name));
-        for loser in losers.iter().take(SHOWN_CANDIDATES) {
-            let Problem { message, notes, .. } = self.mismatch_problem(call, loser);
-            let reasons: Vec<String> = std::iter::once(message).chain(notes).collect();
-            problem = problem.note(format!("`{}`: {}", self.show_candidate(&loser.candidate), reasons.join("; ")));
+        let mut listed: usize = 0;
+        for loser in &losers {
+            let note: String = format!("`{}`: {}", self.show_candidate(&loser.candidate), self.what_stops(call, loser));
+            // Overloads for the several kinds of enum read alike.
+            if !problem.notes.contains(&note) {
+                problem.notes.push(note);
+            }
+            listed += 1;
+            if problem.notes.len() == SHOWN_CANDIDATES {
+                break;
+            }
         }
-        if losers.len() > SHOWN_CANDIDATES {
-            problem = problem.note(format!("and {}", counted(losers.len() - SHOWN_CANDIDATES, "more overload")));
+        if losers.len() > listed {
+            problem = problem.note(format!("and {}", counted(losers.len() - listed, "more overload")));
         }
-        problem.consequence_if(follows)
+        let operands: Vec<Typed<'a>> = call.args.iter().map(Arg::value).collect();
+        problem.helps.extend(name.and_then(|name| self.operand_help(&self.show_name(name), &operands)));
+        match losers.first().filter(|best| best.comes_far() && matches!(best.mismatch, Mismatch::Argument { .. })) {
+            Some(best) => self.with_faulty_argument(problem, call, best).consequence_if(follows),
+            None => problem.consequence_if(follows),
+        }
+    }
+
+    /// Marks the argument that stops the closest candidate.
+    fn with_faulty_argument(&mut self, mut problem: Problem, call: &Call<'a>, best: &Loser<'a>) -> Problem {
+        let Problem { place, message, helps, .. } = self.mismatch_problem(call, best);
+        let own_arguments: usize = call.args.iter().filter(|arg| self.is_own_code(arg.written.pos())).count();
+        if self.is_own_code(call.node.pos()) || !self.is_own_code(place) {
+            let is_telling: bool = place != problem.place && problem.helps.is_empty();
+            problem.labels.extend(is_telling.then_some(Label { place, text: message }));
+        } else if let Some(&used) = self.trace.last().filter(|_| own_arguments == 1) {
+            // A template of the library passes one value on, as `echo` does.
+            problem.place = place;
+            let template: Option<String> = self.template_used_at(used).map(|template| self.show_sym(template));
+            problem.labels.extend(
+                template.map(|name| Label { place: call.node.pos(), text: format!("`{name}` makes this call") }),
+            );
+        }
+        if problem.helps.is_empty() && best.takes_as_many {
+            problem.helps = helps;
+        }
+        problem
     }
 
     fn loser(&mut self, call: &Call<'a>, candidate: &Candidate<'a>) -> Option<Loser<'a>> {
@@ -101,7 +151,14 @@ impl<'a> Checker<'a> {
         match loser.mismatch {
             Mismatch::Argument { index, param, reason } => {
                 let arg: &Arg<'a> = loser.args.get(index).unwrap_or(&Arg::OMITTED);
-                self.argument_problem(Local::of(param), arg, reason, at(arg.written_value()))
+                let value: Node<'a> = arg.written_value();
+                // An anonymous routine keeps its position in the place of its name.
+                self.argument_problem(
+                    Local::of(param),
+                    arg,
+                    reason,
+                    at(if value.is_routine() { value.kid(0) } else { value }),
+                )
             }
             Mismatch::Missing(param) => {
                 let message: String = format!("too few arguments: `{}` is missing", self.show_type(param));
@@ -154,6 +211,8 @@ impl<'a> Checker<'a> {
         };
         let message: String =
             format!("expected `{}` for `{name}`, found `{given}`", self.show_type(wanted.peel(Tag::Sink)));
-        Problem { notes, ..Problem::error(code, pos, message) }
+        let help: Option<String> =
+            self.conversion_help(arg.value(), wanted).filter(|_| code == Code::NoMatchingOverload);
+        Problem { notes, helps: help.into_iter().collect(), ..Problem::error(code, pos, message) }
     }
 }

@@ -17,6 +17,7 @@ mod losers;
 mod overload_sets;
 mod passing;
 mod ranking;
+mod record;
 mod resolve;
 mod signature;
 mod varargs;

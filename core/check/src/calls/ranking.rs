@@ -9,7 +9,7 @@ use super::candidates::{Candidate, Origin};
 use super::signature::Match;
 use crate::checker::{Checker, Typed};
 use crate::features::Features;
-use crate::matching::{Closeness, Matcher};
+use crate::matching::{Closeness, Costs, Matcher};
 
 /// The best of the matches entered so far. Each is compared only with the leader of the moment.
 pub(super) struct Contest<'a, T = ()> {
@@ -45,16 +45,20 @@ impl<'a, T> Contest<'a, T> {
 impl<'a> Checker<'a> {
     /// `Less` if `a` is the better.
     fn rank(&mut self, a: &Match<'a>, b: &Match<'a>, prefers_iterators: bool) -> Ordering {
-        let penalties = |found: &Match<'a>| {
-            let Candidate { ty, sym, origin, .. } = found.candidate;
-            let is_iterator: bool = ty.is(Tag::Iterator) && origin != Origin::Attached;
-            let mut costs = found.fit.costs;
-            // A routine of another module counts as one step of inheritance further away.
-            costs.ancestors +=
-                u32::from(sym.and_then(|sym| self.symbols().module(sym)).is_some_and(|home| home != self.module));
-            (is_iterator != prefers_iterators, costs, found.fit.bindings.iter().count())
-        };
+        let penalties = |found: &Match<'a>| self.penalties(found, prefers_iterators);
         penalties(a).cmp(&penalties(b)).then_with(|| self.rank_signatures(&a.candidate, &b.candidate))
+    }
+
+    /// Whether it is of the kind that is not preferred, its conversions, and how many parameters it infers.
+    #[inline]
+    pub(super) fn penalties(&self, found: &Match<'a>, prefers_iterators: bool) -> (bool, Costs, usize) {
+        let Candidate { ty, sym, origin, .. } = found.candidate;
+        let is_iterator: bool = ty.is(Tag::Iterator) && origin != Origin::Attached;
+        let mut costs: Costs = found.fit.costs;
+        // A routine of another module counts as one step of inheritance further away.
+        costs.ancestors +=
+            u32::from(sym.and_then(|sym| self.symbols().module(sym)).is_some_and(|home| home != self.module));
+        (is_iterator != prefers_iterators, costs, found.fit.bindings.iter().count())
     }
 
     /// One signature is the better if some parameter of it is more specific, and none less.

@@ -38,6 +38,9 @@ impl<'a> Checker<'a> {
             self.collect_candidates(call, Round::Converters, &mut candidates);
             candidates.extend(last_resorts);
         }
+        if self.recorder.is_some() {
+            self.record_contest(call, &contest);
+        }
         if let Some((winner, ())) = contest.leader.as_mut().filter(|_| contest.rivals.is_empty()) {
             self.calls.spare_candidates = candidates;
             if winner.candidate.origin == Origin::Concept || winner.candidate.routine().is_none() {
@@ -86,7 +89,7 @@ impl<'a> Checker<'a> {
 
     /// Converters are tried on every argument, whatever the candidate's chances: the types that they instantiate are
     /// part of the output.
-    fn match_with_converters(&mut self, call: &Call<'a>, candidate: &Candidate<'a>) -> Option<Match<'a>> {
+    pub(super) fn match_with_converters(&mut self, call: &Call<'a>, candidate: &Candidate<'a>) -> Option<Match<'a>> {
         let (args, pending) = self.with_converters(call, candidate)?;
         let mut found: Match<'a> =
             self.match_signature(candidate, &args, call.generic_args, Bindings::default()).ok()?;

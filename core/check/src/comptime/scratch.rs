@@ -143,7 +143,8 @@ impl<'a> Scratch<'a> {
     pub fn lower(&mut self, stmts: Node<'a>, attachments: Attachments) -> (Node<'a>, Option<Problem>) {
         self.check_instances_in(stmts);
         let (module, mut problems) = (self.checker.module, Vec::new());
-        let lowered: Node<'a> = lower_module(&mut self.checker.program, module, stmts, attachments, &mut problems);
+        let (program, traces) = (&mut self.checker.program, &self.checker.instances.traces);
+        let lowered: Node<'a> = lower_module(program, module, stmts, attachments, traces, &mut problems);
         (lowered, problems.into_iter().find(Problem::is_error))
     }
 

@@ -76,7 +76,14 @@ impl<'a> Checker<'a> {
             let front: &[Node<'a>] = if pragma.is(Tag::Call) { pragma.kids() } else { std::slice::from_ref(pragma) };
             applied = self.arena.joined(Tag::Call, pos, front, &[self.arena.tree(Tag::Stmts, pos, &[applied])]);
         }
-        self.call(applied, AUTO, Allow::NONE, CallForm::Plain)
+        let first_new: usize = self.misspellings.len();
+        let value: Typed<'a> = self.call(applied, AUTO, Allow::NONE, CallForm::Plain);
+        if value.node.has_error() {
+            let lost: Option<Name> = self.name_of(routine.name);
+            self.sources.lost_routines.extend(lost);
+            self.take_for_pragmas(first_new, &macros);
+        }
+        value
     }
 
     fn routine_declaration(&mut self, node: Node<'a>, definition: Definition<'a>, pass: Pass) -> Node<'a> {

@@ -36,6 +36,22 @@ impl<'a> Checker<'a> {
                 _ => self.malformed(target, "a declaration"),
             });
         }
+        if (1..node.kid(1).kids().len()).contains(&tuple.ty.unmodified().kids().len()) {
+            self.blame_extra_names(&decls, node.kid(1).kids().len(), tuple.ty.unmodified());
+        }
         self.arena.splice(&decls)
+    }
+
+    /// Words the errors for the names that `tuple` has no field for as one about the unpacking.
+    #[cold]
+    fn blame_extra_names(&mut self, decls: &[Node<'a>], names: usize, tuple: Node<'a>) {
+        let message: String = format!("`{}` cannot be unpacked into {names} variables", self.show_type(tuple));
+        for (index, decl) in decls[1 + tuple.kids().len()..].iter().enumerate() {
+            if let Some(problem) = self.problem_of(decl.kid(4)) {
+                problem.message.clone_from(&message);
+                problem.notes = vec![format!("it has only {}", tuple.kids().len())];
+                (problem.place, problem.is_consequence) = (decl.kid(0).pos().or(problem.place), index > 0);
+            }
+        }
     }
 }

@@ -88,6 +88,10 @@ impl<'a> Checker<'a> {
         let mut problem = Problem::error(Code::BadConversion, pos, message);
         if is_string(target) {
             problem = problem.help("`$` turns a value into a string");
+        } else if is_string(value.ty) && matches!(target.tag(), Tag::Int | Tag::UInt | Tag::Float) {
+            problem = problem.help("`std/parseutils` reads a number from a string");
+        } else if verb == "converted" {
+            problem.helps.extend(self.construction_help(target));
         }
         self.fail(problem.consequence_if(is_poisoned(value.ty) || is_poisoned(target)), value.node)
     }

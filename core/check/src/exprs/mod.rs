@@ -45,6 +45,14 @@ impl<'a> Checker<'a> {
     /// Checks an expression or a statement against `expected`, which may be `AUTO`. Where the phase skips it, its
     /// type stays `expected`.
     pub fn expr(&mut self, node: Node<'a>, expected: Node<'a>, allow: Allow) -> Typed<'a> {
+        if self.recorder.is_some() {
+            return self.recorded_expr(node, expected, allow);
+        }
+        self.expr_by_tag(node, expected, allow)
+    }
+
+    #[inline(always)]
+    pub fn expr_by_tag(&mut self, node: Node<'a>, expected: Node<'a>, allow: Allow) -> Typed<'a> {
         match node.tag() {
             Tag::IntLit => self.typed_as(node, self.int_type(), expected),
             Tag::UIntLit => self.typed_as(node, self.uint_type(), expected),

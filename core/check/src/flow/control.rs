@@ -1,12 +1,14 @@
 //! Branches, loops, jumps and `try`.
 
+use aowlsem_diag::Code;
 use aowlsem_ir::{Classify, Syntax};
 use aowlsem_nif::{Node, Sym, Tag};
 
 use super::Flow;
-use super::expressions::Target;
+use super::expressions::{Role, Target};
 use super::facts::Facts;
 use super::state::{Reach, State};
+use crate::errors::Problem;
 
 /// A loop or block that `break` can leave.
 pub struct Exit {
@@ -68,9 +70,15 @@ impl<'a> Flow<'_, 'a> {
                 self.branch(branch.kid(0), target);
             }
         }
-        if merged.reach != Reach::Never {
-            self.state.join(&merged);
+        if merged.reach == Reach::Never {
+            return;
         }
+        let falls_through: bool = !node.last_kid().is(Tag::Else) && self.state.reach == Reach::Normally;
+        if falls_through && target.role != Role::None && !node.has_error() {
+            let problem = Problem::error(Code::NoValue, node.pos(), "this `if` has no value when no condition holds");
+            self.report(problem.help("add an `else` branch"));
+        }
+        self.state.join(&merged);
     }
 
     fn case_branches(&mut self, node: Node<'a>, target: Target<'a>) {

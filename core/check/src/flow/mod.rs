@@ -30,6 +30,7 @@ use self::state::State;
 use self::variables::Variables;
 use crate::errors::Problem;
 use crate::features::Features;
+use crate::generics::InstanceTraces;
 
 /// Checks the lowered `(stmts ...)` of `module`. Statements with errors in them are skipped, and so is whatever
 /// they might have changed.
@@ -38,6 +39,7 @@ pub fn check_flow<'a>(
     module: Name,
     features: Features,
     tree: Node<'a>,
+    traces: &InstanceTraces<'a>,
     problems: &mut Vec<Problem>,
 ) {
     let mut flow = Flow {
@@ -46,6 +48,7 @@ pub fn check_flow<'a>(
         module,
         features,
         problems,
+        traces,
         locals: Locals::default(),
         frame: Frame::new(Node::EMPTY),
         state: State::default(),
@@ -62,6 +65,7 @@ struct Flow<'p, 'a> {
     module: Name,
     features: Features,
     problems: &'p mut Vec<Problem>,
+    traces: &'p InstanceTraces<'a>,
     locals: Locals<'a>,
     variables: Variables,
     frame: Frame<'a>,
@@ -88,6 +92,7 @@ impl Flow<'_, '_> {
     #[cold]
     fn record(&mut self, mut problem: Problem) {
         problem.place = problem.place.or(self.statement_pos);
+        problem.trace = self.traces.of(self.frame.decl.kid(0).as_sym_def());
         // A template may repeat its argument, and a generic has many instances.
         let mut recent = self.problems.iter().rev().take(64);
         if !recent.any(|known| known.place == problem.place && known.message == problem.message) {

@@ -28,6 +28,18 @@ struct Request<'a> {
     trace: &'a [Pos],
 }
 
+/// The uses that led to each checked instance of a routine, for the checks that run on the finished tree.
+#[derive(Clone, Default)]
+pub struct InstanceTraces<'a>(Vec<(Sym, &'a [Pos])>);
+
+impl InstanceTraces<'_> {
+    /// Empty for a routine that is no instance.
+    #[cold]
+    pub fn of(&self, routine: Option<Sym>) -> Vec<Pos> {
+        self.0.iter().find(|(instance, _)| Some(*instance) == routine).map_or(Vec::new(), |(_, trace)| trace.to_vec())
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct Instances<'a> {
     /// Each instance by its generic and arguments.
@@ -41,6 +53,7 @@ pub struct Instances<'a> {
     pub nested_generics: FxHashSet<Sym>,
     /// The aliases that are being expanded.
     pub open_aliases: Vec<Sym>,
+    pub traces: InstanceTraces<'a>,
     /// Set once instances have nested too deeply. No more are made, so that the failure is quick.
     ran_away: bool,
     /// The errors of instances that could not be made.

@@ -57,6 +57,7 @@ impl<'a> Checker<'a> {
             if generic.has_error() || application.has_error() {
                 continue;
             }
+            self.instances.traces.0.push((sym, trace));
             let outer: Vec<Pos> = std::mem::replace(&mut self.trace, trace.to_vec());
             let instance: Node<'a> = self.substituted_routine(Routine::of(generic), sym, application);
             output.push(self.routine(instance, Pass::Instance, AUTO).node);

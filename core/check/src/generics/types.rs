@@ -7,6 +7,7 @@ use aowlsem_nif::{Name, Node, NodeList, Pos, Sym, Tag};
 use super::Bindings;
 use super::substitute::Substitution;
 use crate::checker::{Checker, Phase, TypePlace};
+use crate::errors::counted;
 use crate::errors::{Problem, is_poisoned};
 use crate::types::takes_arguments;
 
@@ -31,8 +32,12 @@ impl<'a> Checker<'a> {
         };
         let (params, args) = (decl.typevars.kids(), node.kids_from(1));
         if params.len() != args.len() {
-            let message: String =
-                format!("`{}` takes {} generic arguments, found {}", self.show_sym(generic), params.len(), args.len());
+            let message: String = format!(
+                "`{}` takes {}, found {}",
+                self.show_sym(generic),
+                counted(params.len(), "generic argument"),
+                args.len()
+            );
             let problem = Problem::error(Code::BadGenericArguments, node.pos(), message);
             return self.fail(problem.label(decl.name.pos(), "declared here"), head);
         }

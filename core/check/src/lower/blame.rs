@@ -1,7 +1,7 @@
 //! Moves a problem from the body of another file's template to the use of that template.
 
 use aowlsem_ir::Program;
-use aowlsem_nif::{Name, Node, Pos, Tag};
+use aowlsem_nif::{Name, Node, Pos, Sym, Tag};
 
 use crate::errors::Problem;
 
@@ -14,15 +14,27 @@ pub struct Whereabouts<'a> {
     statement: Node<'a>,
     /// The last position seen in the file of the current routine.
     home: Pos,
+    /// The innermost instance of a generic routine.
+    pub instance: Option<Sym>,
 }
 
 impl<'a> Whereabouts<'a> {
     pub fn in_module(module: Node<'a>) -> Self {
         let list: Option<&Node<'a>> = module.kids().iter().rfind(|statement| statement.is(Tag::Comment));
-        Whereabouts { uses: list.map_or(&[], |list| list.kids()), statement: Node::EMPTY, home: module.pos() }
+        Whereabouts {
+            uses: list.map_or(&[], |list| list.kids()),
+            statement: Node::EMPTY,
+            home: module.pos(),
+            instance: None,
+        }
     }
 
     pub fn in_routine(self, routine: Node<'a>) -> Self {
+        if routine.kid(3).is(Tag::At) {
+            // An instance stands at its first use, and only its body in the file of the generic.
+            let home: Pos = routine.last_kid().pos().or(routine.pos());
+            return Whereabouts { statement: Node::EMPTY, home, instance: routine.kid(0).as_sym_def(), ..self };
+        }
         Whereabouts { statement: Node::EMPTY, home: routine.pos().or(self.home), ..self }
     }
 

@@ -23,6 +23,7 @@ use self::hooks::HookMaker;
 pub use self::methods::{Method, listed_methods, method_key};
 use self::routines::Frame;
 use crate::errors::Problem;
+use crate::generics::InstanceTraces;
 
 /// The hooks and methods that this module has attached to types.
 #[derive(Clone, Default)]
@@ -50,6 +51,7 @@ struct Lowering<'l, 'a> {
     /// How many `try` statements have been given a variable for their exception.
     handler_count: u32,
     whereabouts: Whereabouts<'a>,
+    traces: &'l InstanceTraces<'a>,
 }
 
 /// Lowers the typed `(stmts ...)` of `module`. Whatever has an error in it passes through unchanged, except that
@@ -59,6 +61,7 @@ pub fn lower_module<'a>(
     module: Name,
     tree: Node<'a>,
     attachments: Attachments,
+    traces: &InstanceTraces<'a>,
     problems: &mut Vec<Problem>,
 ) -> Node<'a> {
     let arena: Arena<'a> = program.arena;
@@ -66,6 +69,7 @@ pub fn lower_module<'a>(
         program,
         arena,
         problems,
+        traces,
         frame: Frame::top_level(),
         locals: Locals::default(),
         depths: Vec::new(),

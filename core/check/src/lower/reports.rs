@@ -32,7 +32,10 @@ fn problem_at(code: Code, expr: Node<'_>, message: String) -> Problem {
 impl<'a> Lowering<'_, 'a> {
     /// One expansion may break a rule several times, which is one mistake.
     fn report(&mut self, problem: Problem) {
-        let problem: Problem = self.whereabouts.blame(self.program, problem);
+        let problem: Problem = Problem {
+            trace: self.traces.of(self.whereabouts.instance),
+            ..self.whereabouts.blame(self.program, problem)
+        };
         if self.problems.last().is_none_or(|last| (last.code, last.place) != (problem.code, problem.place)) {
             self.problems.push(problem);
         }

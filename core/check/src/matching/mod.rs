@@ -19,7 +19,7 @@ use aowlsem_nif::{Node, Sym, Tag};
 
 pub use concepts::{ConceptCache, is_same_requirement};
 pub use empty::is_empty_literal;
-pub use fit::{Closeness, Fit, Step};
+pub use fit::{Closeness, Costs, Fit, Step};
 pub use matcher::{Matcher, Reason};
 
 use crate::checker::{Checker, Typed};

@@ -1,7 +1,7 @@
 //! `include`.
 
 use aowlsem_diag::{Code, Diagnostic};
-use aowlsem_nif::{Node, NodeList, Pos, Reader, Tag};
+use aowlsem_nif::{Name, Node, NodeList, Pos, Reader, Tag};
 
 use crate::SourceFile;
 use crate::checker::Checker;
@@ -18,6 +18,8 @@ pub struct Sources<'a> {
     pub foreign_diagnostics: Vec<Diagnostic>,
     /// Whether an import or an include failed, after which any name may be unknown.
     pub lacks_module: bool,
+    /// The routines that were never declared, because the macro that their pragma names failed or is unknown.
+    pub lost_routines: Vec<Name>,
 }
 
 impl<'a> Checker<'a> {

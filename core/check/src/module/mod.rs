@@ -3,15 +3,18 @@
 mod exports;
 mod imports;
 mod includes;
+mod origins;
 mod output;
 mod paths;
 mod report;
+mod written_places;
 
-use aowlsem_diag::Diagnostic;
+use aowlsem_diag::{Diagnostic, Explained};
 use aowlsem_ir::{Interface, Program};
 use aowlsem_nif::{Name, Node, Pools};
 
 pub use includes::Sources;
+pub use written_places::WrittenPlaces;
 
 use crate::Host;
 use crate::checker::{Checker, Phase};
@@ -39,6 +42,8 @@ pub struct CheckedModule<'a> {
     pub dependencies: Node<'a>,
     pub interface: Interface,
     pub diagnostics: Vec<Diagnostic>,
+    /// Those for `Host::line_to_explain`.
+    pub derivations: Vec<Explained>,
 }
 
 /// Checks one module, or the members of a cycle of imports together. The program comes back, for its pools.

@@ -62,8 +62,10 @@ impl<'a> Checker<'a> {
         let typed: Node<'a> = self.with_instances(tree);
         let mut problems: Vec<Problem> = std::mem::take(&mut self.warnings);
         let attachments = std::mem::take(&mut self.attachments);
-        let lowered: Node<'a> = lower_module(&mut self.program, self.module, typed, attachments, &mut problems);
-        check_flow(&mut self.program, self.module, self.features, lowered, &mut problems);
+        let (traces, first_late) = (&self.instances.traces, problems.len());
+        let lowered: Node<'a> = lower_module(&mut self.program, self.module, typed, attachments, traces, &mut problems);
+        check_flow(&mut self.program, self.module, self.features, lowered, traces, &mut problems);
+        problems[first_late..].iter_mut().for_each(|problem| self.recover_trace(problem));
         let mut own_files: Vec<Node<'a>> = self.sources.parsed.clone();
         own_files.retain(|file| !self.host.is_library(&self.show_name(self.positions().file(file.pos()))));
         problems.extend(lint_module(&mut self.program, lowered, &own_files));
@@ -78,6 +80,7 @@ impl<'a> Checker<'a> {
                 converters: std::mem::take(&mut self.declarations.exported_converters),
                 reexports: self.reexports(),
             },
+            derivations: self.derivations(),
             diagnostics: self.diagnostics(problems, lowered.has_error()),
         }
     }

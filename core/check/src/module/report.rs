@@ -4,6 +4,8 @@ use aowlsem_diag::{Code, Diagnostic, Location};
 use aowlsem_nif::{Name, Node, Place, Pos, Tag};
 use rustc_hash::FxHashSet;
 
+use super::WrittenPlaces;
+use super::origins::without_enclosing_uses;
 use crate::checker::Checker;
 use crate::errors::Problem;
 
@@ -53,31 +55,46 @@ impl<'a> Checker<'a> {
             problems.retain(|problem| !problem.is_consequence);
         }
         debug_assert!(!has_error || !diagnostics.is_empty() || problems.iter().any(Problem::is_error));
-        problems.iter_mut().for_each(|problem| problem.trace.retain(|pos| pos.is_known()));
-        let is_library = |&pos: &Pos| self.host.is_library(&self.show_name(self.positions().file(pos)));
-        problems.iter_mut().for_each(|problem| problem.blame_user(is_library));
-        problems
-            .sort_by_cached_key(|problem| self.source_order(problem.trace.first().copied().unwrap_or(problem.place)));
+        let written: WrittenPlaces<'a> = self.written_places(problems.iter().flat_map(Problem::places).copied());
+        let mut moved: FxHashSet<Pos> = FxHashSet::default();
+        problems.retain_mut(|problem| {
+            problem.trace.retain(|pos| pos.is_known());
+            problem.trace.dedup();
+            problem.labels.retain(|label| label.place.is_known());
+            // One use may trip the library in several places. It is one mistake.
+            let is_moved: bool = problem.is_error() && self.move_out_of_library(problem);
+            without_enclosing_uses(problem, &written);
+            !is_moved || moved.insert(problem.place)
+        });
+        problems.sort_by_cached_key(|problem| {
+            let pos: Pos = problem.trace.first().copied().unwrap_or(problem.place);
+            self.source_order(self.real_place(&written, pos, &problem.message))
+        });
         let mut seen: FxHashSet<(Pos, Code, String)> = FxHashSet::default();
         problems.retain(|problem| seen.insert((problem.place, problem.code, problem.message.clone())));
-        diagnostics.extend(problems.into_iter().map(|mut problem| {
-            problem.labels.retain(|label| label.place.is_known());
-            problem.trace.dedup();
-            problem.map_places(|pos| self.location(pos))
+        diagnostics.extend(problems.into_iter().map(|problem| {
+            let message: String = problem.message.clone();
+            problem.map_places(|pos| self.location(&written, pos, &message))
         }));
         diagnostics
     }
 
     /// The module's own file comes first, then those that it includes.
-    fn source_order(&self, pos: Pos) -> (usize, Option<Place>) {
-        let file: Name = self.positions().file(pos);
-        let rank: Option<usize> = self.sources.parsed.iter().position(|tree| self.positions().file(tree.pos()) == file);
-        (rank.unwrap_or(usize::MAX), self.positions().place(pos).map(|place| Place { file: Name::EMPTY_TEXT, ..place }))
+    fn source_order(&self, place: Option<Place>) -> (usize, Option<Place>) {
+        let is_in = |tree: &Node<'a>| place.is_some_and(|place| self.positions().file(tree.pos()) == place.file);
+        let rank: Option<usize> = self.sources.parsed.iter().position(is_in);
+        (rank.unwrap_or(usize::MAX), place.map(|place| Place { file: Name::EMPTY_TEXT, ..place }))
     }
 
-    fn location(&self, pos: Pos) -> Location {
-        let place: Option<Place> =
-            self.positions().place(pos.or(self.sources.parsed.first().map_or(Pos::NONE, |tree| tree.pos())));
+    /// Where `pos` is in the source. If it may be either of two names, it is the one that `message` quotes.
+    fn real_place(&self, written: &WrittenPlaces<'a>, pos: Pos, message: &str) -> Option<Place> {
+        let is_quoted = |name: Name| message.contains(&format!("`{}`", self.show_name(name)));
+        written.place(pos, is_quoted).or_else(|| self.positions().place(pos))
+    }
+
+    pub fn location(&self, written: &WrittenPlaces<'a>, pos: Pos, message: &str) -> Location {
+        let pos: Pos = pos.or(self.sources.parsed.first().map_or(Pos::NONE, |tree| tree.pos()));
+        let place: Option<Place> = self.real_place(written, pos, message);
         place.map_or_else(Location::default, |place| Location {
             file: self.show_name(place.file),
             line: place.line,

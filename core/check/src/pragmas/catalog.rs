@@ -120,3 +120,7 @@ impl<'a> Checker<'a> {
         })
     }
 }
+
+pub fn builtin_pragma_names() -> impl Iterator<Item = Name> {
+    Tag::SPELLED.iter().filter(|&&tag| family(tag).is_some()).map(|&tag| Name::of(tag))
+}

@@ -281,7 +281,9 @@ impl<'a> Checker<'a> {
             }
             _ if self.pragmas.aliases.contains_key(&name) => problem(format!("the pragma `{text}` takes no arguments")),
             Some(known) => problem(format!("there is no pragma `{text}`")).help(format!("did you mean `{known}`?")),
-            None => problem(format!("there is no pragma `{text}`")),
+            None => {
+                self.did_you_mean(problem(format!("there is no pragma `{text}`")), name, super::builtin_pragma_names())
+            }
         };
         self.fail(problem, pragma.whole)
     }

@@ -12,6 +12,7 @@ use aowlsem_nif::{Name, Node, Pos, Tag};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::build::BuildDirectives;
+pub use self::catalog::builtin_pragma_names;
 
 /// The checked pragmas of a declaration, and what the rest of it depends on.
 #[derive(Clone, Copy, Debug)]

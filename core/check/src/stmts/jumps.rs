@@ -1,8 +1,8 @@
 //! `break`, `continue`, `return`, `raise` and `yield`.
 
 use aowlsem_diag::Code;
-use aowlsem_ir::Syntax;
 use aowlsem_ir::builtin::AUTO;
+use aowlsem_ir::{Classify, Syntax};
 use aowlsem_nif::{Node, Tag};
 
 use crate::checker::{Checker, Typed};
@@ -33,7 +33,7 @@ impl<'a> Checker<'a> {
             }
             _ if operand.is_empty() => operand,
             Tag::Return if self.routine.kind == Tag::Template => self.infer(operand).node,
-            Tag::Return => self.expect(operand, self.routine.result_type).node,
+            Tag::Return => self.returned_value(operand),
             Tag::Raise => self.raised_value(node),
             _ => match self.infer(operand) {
                 Typed { node: label, kind: Tag::Block, .. } => label,
@@ -50,6 +50,17 @@ impl<'a> Checker<'a> {
             return self.fail(problem.help("add `{.raises.}` to the routine"), jump);
         }
         jump
+    }
+
+    fn returned_value(&mut self, operand: Node<'a>) -> Node<'a> {
+        let ty: Node<'a> = self.routine.result_type;
+        let value: Node<'a> = self.expect(operand, ty).node;
+        if let Some(problem) =
+            self.problem_of(value).filter(|error| ty.is_void() && error.code == Code::ExpressionMismatch)
+        {
+            problem.helps.push("to return a value, declare its type after the parameters, as in `(): int`".to_owned());
+        }
+        value
     }
 
     fn raised_value(&mut self, raise: Node<'a>) -> Node<'a> {

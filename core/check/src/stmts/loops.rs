@@ -34,8 +34,12 @@ impl<'a> Checker<'a> {
         if plugin.is_none() && !self.can_iterate(iterator) {
             iterator = self.implicit_iterator(node, iterator);
         }
+        // A failed conversion still has a type, but it is not that of the elements.
+        let is_bad_conversion: bool =
+            self.problem_of(iterator.node).is_some_and(|error| error.code == Code::BadConversion);
+        let element: Node<'a> = if is_bad_conversion { AUTO } else { iterator.ty };
         let [variables, body] =
-            self.scoped(|checker| [checker.loop_variables(node.kid(1), iterator.ty), checker.loop_body(node.kid(2))]);
+            self.scoped(|checker| [checker.loop_variables(node.kid(1), element), checker.loop_body(node.kid(2))]);
         let checked: Node<'a> = self.arena.like(node, &[iterator.node, variables, body]);
         let checked: Node<'a> = plugin.map_or(checked, |plugin| self.expand_loop_plugin(plugin.kid(0), checked));
         self.no_return(checked, expected)
@@ -73,8 +77,11 @@ impl<'a> Checker<'a> {
             return iterator;
         }
         let (ty, name) = (self.show_type(value.ty), self.show_name(name));
-        let problem =
+        let mut problem =
             Problem::error(Code::BadLoop, pos, format!("cannot loop over `{ty}`: it has no `{name}` iterator"));
+        if matches!(value.ty.unmodified().tag(), Tag::Int | Tag::UInt) {
+            problem = problem.help("to count up to it, loop over a range, as in `0 ..< n`");
+        }
         Typed::unknown(self.fail(problem.consequence_if(is_poisoned(value.ty)), value.node))
     }
 

@@ -77,10 +77,16 @@ impl<'a> Checker<'a> {
         self.push_author(sym, decl_pos);
         let value: Typed<'a> = expand(self);
         self.authors.pop();
-        let value = Typed { kind: value.kind, ..self.typed_as(value.node, value.ty, expected) };
+        let fitted = Typed { kind: value.kind, ..self.typed_as(value.node, value.ty, expected) };
         self.trace.pop();
         self.template_depth -= 1;
-        value
+        if fitted.node.is(Tag::Err) && !value.node.is(Tag::Err) && call.pos().is_known() {
+            // The expansion is sound: it is the use that has the wrong type.
+            self.problem_of(fitted.node)
+                .into_iter()
+                .for_each(|problem| problem.place = problem.trace.pop().unwrap_or(problem.place));
+        }
+        fitted
     }
 
     /// The template's declaration. One that is used above its own place has the names in its body bound now.

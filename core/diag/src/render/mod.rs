@@ -52,7 +52,7 @@ pub fn render(
 const TRACE_TEXT: &str = "reached through this use of a generic or template";
 
 /// `file:line:column`, which is how a place is spelled inside a text.
-fn spell(place: &Location, sources: &Sources) -> String {
+pub(crate) fn spell(place: &Location, sources: &Sources) -> String {
     match place.line {
         0 => place.file.clone(),
         line => format!("{}:{line}:{}", place.file, sources.columns(place).start + 1),

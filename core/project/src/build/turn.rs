@@ -11,6 +11,7 @@ use super::scan::{FileId, Form, Scan};
 use crate::cache::OutputPaths;
 use crate::disk::{self, Stamp};
 use crate::fault::Fallible;
+use crate::inquiry::Inquiry;
 use crate::library::Usage;
 use crate::save::{Origin, save};
 use crate::search::SYSTEM_SUFFIX;
@@ -95,6 +96,11 @@ impl Turn<'_> {
         ))
     }
 
+    /// The question that checking this group answers.
+    fn inquiry(&self) -> Option<&Inquiry> {
+        self.workspace.inquiry.as_ref().filter(|_| self.group.is_main)
+    }
+
     /// The verdict, if it can be had without checking.
     pub fn shortcut(&self) -> Option<Verdict> {
         let first: &Form = &self.scan[self.group.members[0]].form;
@@ -111,7 +117,7 @@ impl Turn<'_> {
             });
             return Some(Verdict::Done(Outcome { diagnostics: failures.collect(), ..Outcome::default() }));
         }
-        if self.workspace.options.force && self.trust == Trust::Journal {
+        if (self.workspace.options.force && self.trust == Trust::Journal) || self.inquiry().is_some() {
             return None;
         }
         match self.journal.get(self.first_suffix()) {
@@ -177,6 +183,11 @@ impl Turn<'_> {
         let mut checked: Checked = Worker::check_in(worker, self.workspace, &inputs, self.check_options(), &is_ready);
         if !checked.consulted.unready.is_empty() {
             return Ok((Verdict::Needs(checked.consulted.unready), None));
+        }
+        // Explaining matches more overloads than checking does, which may show in the output, so none is kept.
+        if let Some(inquiry) = self.inquiry().filter(|_| !checked.outputs.is_empty()) {
+            inquiry.answer(std::mem::take(&mut checked.derivations));
+            checked.is_importable = false;
         }
         let entry: Option<Entry> = checked.is_importable.then(|| self.publish(&inputs, &checked)).transpose()?;
         let diagnostics = std::mem::take(&mut checked.diagnostics);
