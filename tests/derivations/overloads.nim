@@ -19,4 +19,10 @@ discard walk(2.5) # explain 9
 discard wheel.name # explain 16
 let wide: int = small # explain 5
 discard scale(wheel, "twice") # explain 9
-discard small + small # explain 15 # explain 15 --all
+
+proc store(value: int) = discard
+proc store(value: bool) = discard
+proc store(value: char) = discard
+proc store(value: string) = discard
+proc store(value, copies: int) = discard
+store(small) # explain 1 # explain 1 --all

@@ -1,0 +1,9 @@
+let i = 3
+let f = 2.5
+let a = i * f # error E0601
+let b: float = i # error E0200
+let u = 3'u
+let c = u + i # error E0601
+let d: int = i / 2 # error E0609
+let e = i % 2 # error E0101
+let g = f div 2.0 # error E0609
