@@ -27,6 +27,8 @@ pub fn run(mut arguments: Arguments<'_>) -> Fallible<ExitCode> {
         Some(flag) => flag.value.parse().or_else(|_| flag.invalid("a number of seconds"))?,
         None => DEFAULT_TIMEOUT_SECONDS,
     };
+    let native_modules = arguments.take_all("native");
+    let run_flags: Vec<String> = native_modules.iter().map(|flag| format!("--native:{}", flag.value)).collect();
     let programs: Vec<String> =
         arguments.operands.iter().map(|path| programs_in(path)).collect::<Fallible<Vec<_>>>()?.concat();
     if programs.is_empty() {
@@ -35,7 +37,7 @@ pub fn run(mut arguments: Arguments<'_>) -> Fallible<ExitCode> {
     let lost = |cause: std::io::Error| fault(Code::ToolFailed, "", format!("cannot find this executable: {cause}"));
     let runner: PathBuf = std::env::current_exe().map_err(lost)?;
     let crosscheck =
-        Crosscheck::new(runner, &arguments.options()?, arguments.remaining_flags(), Duration::from_secs(seconds))?;
+        Crosscheck::new(runner, &arguments.options()?, arguments.remaining_flags(), run_flags, Duration::from_secs(seconds))?;
     if !crosscheck.has_native_build() {
         report::print(b"Nimony was not found, so only the two engines are compared.\n")?;
     }

@@ -4,6 +4,7 @@ mod case;
 mod catalog;
 mod check;
 mod derivations;
+mod engines;
 mod examples;
 mod lowering;
 mod nimony;
@@ -78,6 +79,7 @@ fn main() -> ExitCode {
     {
         trials.push(with_nimony(case.name.clone(), move |nimony| programs::check(&case, nimony)));
     }
+    trials.extend(engines::trials());
 
     let arguments: Arguments = Arguments::from_args();
     if Nimony::find().is_none() && !arguments.list {

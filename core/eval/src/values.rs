@@ -57,6 +57,12 @@ impl State<'_> {
     pub fn static_string(&mut self, text: &[u8]) -> Outcome<u64> {
         let (word, width) = (self.types.word as usize, self.types.word_width());
         let string: u64 = self.memory.allocate_static(2 * word, word)?;
+        if self.types.has_plain_strings {
+            let data: u64 = self.memory.allocate_static(text.len() + 1, 1)?;
+            self.memory.write(data, text)?;
+            self.memory.store(width, string, text.len() as u64)?;
+            return self.memory.store(width, string + word as u64, data).map(|()| string);
+        }
         let is_long: bool = text.len() >= word;
         self.memory.write(string, &[if is_long { LITERAL_MARK } else { text.len() as u8 }])?;
         self.memory.write(string + 1, &text[..text.len().min(word - 1)])?;
@@ -71,6 +77,9 @@ impl State<'_> {
 
     pub fn string_at(&self, string: u64) -> Outcome<Cow<'_, [u8]>> {
         let (word, width) = (u64::from(self.types.word), self.types.word_width());
+        if self.types.has_plain_strings {
+            return self.memory.bytes(self.memory.load(width, string + word)?, self.memory.load(width, string)? as usize);
+        }
         let length: u64 = self.memory.load(Width::U8, string)?;
         if length <= 2 * word - 2 {
             return self.memory.bytes(string + 1, length as usize);

@@ -107,19 +107,38 @@ impl Activation {
         self.frame + u64::from(self.routine.frame_size)
     }
 
+    #[inline(always)]
+    fn address(&self, local: LocalId, offset: u32) -> u64 {
+        self.frame + u64::from(self.routine.offsets[local] + offset)
+    }
+
+    /// Most expressions are constants and locals, which this reads without a further call.
+    #[inline(always)]
     fn value(&self, memory: &Memory, expr: ExprId) -> Outcome<u64> {
-        match self.routine.body.exprs[expr] {
+        let exprs: &Table<ExprId, Expr> = &self.routine.body.exprs;
+        match exprs[expr] {
             Expr::Const(value) => Ok(value),
-            Expr::Address(local, offset) => Ok(self.frame + u64::from(self.routine.offsets[local] + offset)),
+            Expr::Address(local, offset) => Ok(self.address(local, offset)),
+            Expr::Load(Width::W64, address) if let Expr::Address(local, offset) = exprs[address] => {
+                memory.load_word(self.address(local, offset))
+            }
+            _ => self.computed_value(memory, expr),
+        }
+    }
+
+    fn computed_value(&self, memory: &Memory, expr: ExprId) -> Outcome<u64> {
+        match self.routine.body.exprs[expr] {
+            Expr::Load(Width::W64, address) => memory.load_word(self.value(memory, address)?),
             Expr::Load(width, address) => memory.load(width, self.value(memory, address)?),
             Expr::Unary(op, a) => Ok(op.apply(self.value(memory, a)?)),
             Expr::Binary(op, a, b) => {
                 op.apply(self.value(memory, a)?, self.value(memory, b)?).map_or_else(|| fault(DIVISION_BY_ZERO), Ok)
             }
-            Expr::After(..) => unreachable!("the lowering settles every expression"),
+            Expr::Const(_) | Expr::Address(..) | Expr::After(..) => unreachable!("this is no computation"),
         }
     }
 
+    #[inline(always)]
     fn perform(&self, machine: &mut Machine<'_, '_>, action: &Action) -> Outcome<Flow> {
         let memory: &mut Memory = &mut machine.state.memory;
         match *action {

@@ -83,6 +83,7 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     pub fn interned_string(&mut self, text: Name) -> Outcome<Value> {
+        let ty: Ty = self.machine.resolve_named(Sym::STRING)?;
         let address: u64 = match self.machine.state.statics.strings.get(&text) {
             Some(&address) => address,
             None => {
@@ -92,7 +93,6 @@ impl<'a> Lowerer<'_, 'a> {
                 address
             }
         };
-        let ty: Ty = self.machine.resolve_named(Sym::STRING)?;
         Ok(Value::place(ty, self.constant(address)).owned_by(Owner::Literal))
     }
 

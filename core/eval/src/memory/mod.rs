@@ -125,14 +125,17 @@ impl Memory {
         stray("read", address)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn write(&mut self, address: u64, bytes: &[u8]) -> Outcome<()> {
-        if let Some(own) = self.own(address, bytes.len()) {
-            own.copy_from_slice(bytes);
-        } else if !bytes.is_empty() && !self.foreign.as_ref().is_some_and(|foreign| foreign.write(address, bytes)) {
-            return stray("write", address);
-        }
+        let Some(own) = self.own(address, bytes.len()) else { return self.write_foreign(address, bytes) };
+        own.copy_from_slice(bytes);
         Ok(())
+    }
+
+    #[cold]
+    fn write_foreign(&self, address: u64, bytes: &[u8]) -> Outcome<()> {
+        let is_done: bool = bytes.is_empty() || self.foreign.as_ref().is_some_and(|foreign| foreign.write(address, bytes));
+        if is_done { Ok(()) } else { stray("write", address) }
     }
 
     /// Lets `change` work on a range of bytes.
@@ -156,14 +159,21 @@ impl Memory {
         Ok(width.extend(bits))
     }
 
-    #[inline]
-    fn array<const N: usize>(&self, address: u64) -> Outcome<[u8; N]> {
-        let mut array: [u8; N] = [0; N];
-        array.copy_from_slice(&self.bytes(address, N)?);
-        Ok(array)
+    #[inline(always)]
+    pub fn load_word(&self, address: u64) -> Outcome<u64> {
+        self.array(address).map(u64::from_le_bytes)
     }
 
-    #[inline]
+    #[inline(always)]
+    fn array<const N: usize>(&self, address: u64) -> Outcome<[u8; N]> {
+        match self.offset(address, N) {
+            // SAFETY: as in `own`.
+            Some(offset) => Ok(unsafe { self.start().add(offset).cast::<[u8; N]>().read() }),
+            None => self.foreign_bytes(address, N).map(|bytes| std::array::from_fn(|index| bytes[index])),
+        }
+    }
+
+    #[inline(always)]
     pub fn store(&mut self, width: Width, address: u64, value: u64) -> Outcome<()> {
         match width.bytes() {
             1 => self.write(address, &[value as u8]),

@@ -125,6 +125,8 @@ pub struct Types<'a> {
     nesting: usize,
     /// The size of `int` and of pointers.
     pub word: u32,
+    /// The library's `string` is a length and a pointer, and not Nimony's, which keeps short text inside.
+    pub has_plain_strings: bool,
 }
 
 impl Ty {
@@ -167,6 +169,7 @@ impl<'a> Types<'a> {
             structural: FxHashMap::default(),
             signatures: FxHashMap::default(),
             nesting: 0,
+            has_plain_strings: false,
             word,
         }
     }

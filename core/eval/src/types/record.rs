@@ -124,6 +124,10 @@ impl<'a> Machine<'_, 'a> {
             placer.fields.iter_mut().zip(layout.offsets).for_each(|(field, offset)| field.offset = offset);
             (placer.end, placer.align) = (layout.size.into(), layout.align);
         }
+        if sym == Sym::STRING {
+            let [first, _] = placer.fields[..] else { return unsupported("the engines do not know this library's `string`") };
+            self.state.types.has_plain_strings = self.state.types[first.ty].is_signed();
+        }
         let record = Record { name: Some(sym), parent, fields: &[], parts, has_class };
         Ok(self.finish_record(&placer, record, decl.body))
     }

@@ -38,6 +38,7 @@ pub struct Crosscheck {
     runner: PathBuf,
     nimony: Option<PathBuf>,
     flags: Vec<String>,
+    run_flags: Vec<String>,
     native_flags: Vec<String>,
     timeout: Duration,
     scratch: tempfile::TempDir,
@@ -68,12 +69,12 @@ fn tool_failure(cause: io::Error) -> Box<aowlsem_diag::Diagnostic> {
 }
 
 impl Crosscheck {
-    /// `flags` are the options of `runner run`, and spell `options`.
-    pub fn new(runner: PathBuf, options: &Options, flags: Vec<String>, timeout: Duration) -> Fallible<Self> {
+    /// `flags` spell `options` for every command of `runner`, and `run_flags` are for its `run` alone.
+    pub fn new(runner: PathBuf, options: &Options, flags: Vec<String>, run_flags: Vec<String>, timeout: Duration) -> Fallible<Self> {
         let installation: Option<Installation> = Installation::find(options.nimony_dir.as_deref(), &working_dir()?)?;
         let nimony: Option<PathBuf> = installation.and_then(|installation| installation.tool("nimony"));
         let scratch: tempfile::TempDir = tempfile::tempdir().map_err(tool_failure)?;
-        Ok(Crosscheck { runner, nimony, flags, native_flags: driver_flags(options), timeout, scratch })
+        Ok(Crosscheck { runner, nimony, flags, run_flags, native_flags: driver_flags(options), timeout, scratch })
     }
 
     pub fn has_native_build(&self) -> bool {
@@ -92,7 +93,8 @@ impl Crosscheck {
             let verdict: Verdict = if matches!(native, Some(Err(_))) { Verdict::Rejected } else { Verdict::AgreeFail };
             return Ok(Comparison { verdict, detail: format!("aowlsem rejects it: {}", checked.complaint()) });
         }
-        let run = |engine: &str| own(&["run", "--diagnostics:nim", engine]);
+        let run_flags: Vec<&str> = self.run_flags.iter().map(String::as_str).collect();
+ let run = |engine: &str| own(&[&["run", "--diagnostics:nim", engine], &run_flags[..]].concat());
         let (tree, vm) = (run("--engine:tree")?, run("--engine:vm")?);
         if let Some(detail) = difference(("tree", &tree), ("vm", &vm)) {
             return Ok(Comparison { verdict: Verdict::Diverge, detail });
@@ -144,7 +146,7 @@ impl Crosscheck {
 }
 
 /// The options that make Nimony's driver build the same program.
-pub(super) fn driver_flags(options: &Options) -> Vec<String> {
+fn driver_flags(options: &Options) -> Vec<String> {
     let listed = [
         ("define", &options.target.defines),
         ("path", &options.paths),
