@@ -36,8 +36,13 @@ pub fn run(mut arguments: Arguments<'_>) -> Fallible<ExitCode> {
     }
     let lost = |cause: std::io::Error| fault(Code::ToolFailed, "", format!("cannot find this executable: {cause}"));
     let runner: PathBuf = std::env::current_exe().map_err(lost)?;
-    let crosscheck =
-        Crosscheck::new(runner, &arguments.options()?, arguments.remaining_flags(), run_flags, Duration::from_secs(seconds))?;
+    let crosscheck = Crosscheck::new(
+        runner,
+        &arguments.options()?,
+        arguments.remaining_flags(),
+        run_flags,
+        Duration::from_secs(seconds),
+    )?;
     if !crosscheck.has_native_build() {
         report::print(b"Nimony was not found, so only the two engines are compared.\n")?;
     }

@@ -22,7 +22,7 @@ proc guarded(n: int): int =
   finally:
     say "finally ", n
 
-iterator evens(limit: int): (int, int) =
+iterator evens(limit: int): (int, int) {.sideEffect.} =
   try:
     for n in 0 .. limit:
       if n mod 2 == 0: yield (n, n * n)

@@ -46,7 +46,9 @@ fn setting<'c>(case: &'c Case, key: &str) -> Option<&'c str> {
 /// Both engines must give what `NAME.expected` holds, for each `# run:` line of the case.
 fn with_prelude(case: &Case) -> Outcome {
     let sandbox: Sandbox = check::prepare(case)?;
-    check::run(case, &sandbox, Checker::Ours, &["--warnings:off"])?.into_iter().try_for_each(|run| run.success().map(drop))?;
+    check::run(case, &sandbox, Checker::Ours, &["--warnings:off"])?
+        .into_iter()
+        .try_for_each(|run| run.success().map(drop))?;
     sandbox.write("stdin", setting(case, "stdin: ").unwrap_or("").replace("\\n", "\n"))?;
     let lines: Vec<&str> = case.main().text.lines().filter_map(|line| line.strip_prefix("# run:")).collect();
     let mut snapshot = String::new();
@@ -75,14 +77,17 @@ fn checked_record(sandbox: &Sandbox) -> Outcome<String> {
     let (mut cells, mut refs): (Vec<i64>, BTreeSet<i64>) = Default::default();
     for entry in parse(&mut pools, RECORD, "run")?.kids_from(1) {
         entry.walk(&mut |node| refs.extend(node.kid(0).as_int().filter(|_| node.is(Tag::Ref))));
-        let kind: String = entry.kid(0).as_ident().map_or(entry.tag().text().into(), |tag| pools.names.text(tag).into());
+        let kind: String =
+            entry.kid(0).as_ident().map_or(entry.tag().text().into(), |tag| pools.names.text(tag).into());
         cells.extend(entry.kid(1).as_int().filter(|_| kind == "cell"));
         let Some(&at) = entry.kids().iter().find(|part| part.is(Tag::At)) else { continue };
         let module = at.kid(0).as_string().or_else(|| pools.symbols.module(at.kid(0).as_sym()?)).ok_or("no module")?;
         let module: String = pools.names.text(module).into_owned();
         let mut trees: Vec<Node<'_>> = Vec::new();
-        parse(&mut pools, &format!("nimcache/{module}.s.nif"), &module)?.walk(&mut |node| trees.extend(node.is_tree().then_some(node)));
-        let owner = at.kid(0).as_sym().and_then(|sym| trees.iter().position(|tree| tree.kid(0).as_sym_def() == Some(sym)));
+        parse(&mut pools, &format!("nimcache/{module}.s.nif"), &module)?
+            .walk(&mut |node| trees.extend(node.is_tree().then_some(node)));
+        let owner =
+            at.kid(0).as_sym().and_then(|sym| trees.iter().position(|tree| tree.kid(0).as_sym_def() == Some(sym)));
         let target: Tag = trees[owner.unwrap_or(0) + at.kid(1).as_int().ok_or("no index")? as usize].tag();
         let expected: &[&str] = match kind.as_str() {
             "bind" => &["var", "let", "gvar", "glet", "param", "asgn", "cursor"],
@@ -126,7 +131,13 @@ fn with_real_library(case: &Case) -> Option<Trial> {
 /// Both engines must print what the native build prints, and end as it does.
 fn crosscheck(case: &Case, nimony: &Nimony) -> Outcome {
     let sandbox: Sandbox = sandbox_with(case)?;
-    let command: Vec<&str> = ["crosscheck"].into_iter().chain(setting(case, "run:").unwrap_or("").split_whitespace()).collect();
-    let expected: String = format!("AGREE-PASS {}\n1 AGREE-PASS, 0 AGREE-FAIL, 0 DIVERGE, 0 REJECTED\n", case.main().path);
-    expect_same(&expected, &aowlsem(&sandbox, case, nimony, &command)?.stdout, "the engines differ from the native build")
+    let command: Vec<&str> =
+        ["crosscheck"].into_iter().chain(setting(case, "run:").unwrap_or("").split_whitespace()).collect();
+    let expected: String =
+        format!("AGREE-PASS {}\n1 AGREE-PASS, 0 AGREE-FAIL, 0 DIVERGE, 0 REJECTED\n", case.main().path);
+    expect_same(
+        &expected,
+        &aowlsem(&sandbox, case, nimony, &command)?.stdout,
+        "the engines differ from the native build",
+    )
 }

@@ -78,7 +78,9 @@ impl State<'_> {
     pub fn string_at(&self, string: u64) -> Outcome<Cow<'_, [u8]>> {
         let (word, width) = (u64::from(self.types.word), self.types.word_width());
         if self.types.has_plain_strings {
-            return self.memory.bytes(self.memory.load(width, string + word)?, self.memory.load(width, string)? as usize);
+            return self
+                .memory
+                .bytes(self.memory.load(width, string + word)?, self.memory.load(width, string)? as usize);
         }
         let length: u64 = self.memory.load(Width::U8, string)?;
         if length <= 2 * word - 2 {

@@ -35,6 +35,11 @@ struct Activation {
 enum Flow {
     Next,
     Jump(Label),
+    Transfer(Transfer),
+}
+
+/// How control leaves a call, for now or for good.
+enum Transfer {
     Call(FunctionId),
     Return,
     Pause,
@@ -59,24 +64,22 @@ impl Stack {
 
     fn walk(&mut self, machine: &mut Machine<'_, '_>) -> Outcome<Halt> {
         while let Some(top) = self.0.last_mut() {
-            match top.perform(machine, &top.routine.body.stmts[top.index].action)? {
-                Flow::Next => top.index += 1,
-                Flow::Jump(label) => top.index = top.routine.labels[label] + 1,
-                Flow::Call(callee) => {
+            match top.run_until_transfer(machine)? {
+                Transfer::Call(callee) => {
                     let frame: u64 = top.end_of_frame();
                     if self.0.len() >= machine.state.depth_left() {
                         return machine.state.too_deep();
                     }
                     self.0.push(activate(machine, callee, frame)?);
                 }
-                Flow::Return => {
+                Transfer::Return => {
                     self.0.pop();
                     if let Some(caller) = self.0.last_mut() {
                         caller.take_outputs(&mut machine.state.memory)?;
                         caller.index += 1;
                     }
                 }
-                Flow::Pause => {
+                Transfer::Pause => {
                     top.index += 1;
                     return Ok(Halt::Paused);
                 }
@@ -105,6 +108,20 @@ fn activate(machine: &mut Machine<'_, '_>, function: FunctionId, frame: u64) -> 
 impl Activation {
     fn end_of_frame(&self) -> u64 {
         self.frame + u64::from(self.routine.frame_size)
+    }
+
+    fn run_until_transfer(&mut self, machine: &mut Machine<'_, '_>) -> Outcome<Transfer> {
+        let (routine, mut index) = (&*self.routine, self.index);
+        let outcome: Outcome<Transfer> = loop {
+            match self.perform(machine, &routine.body.stmts[index].action) {
+                Ok(Flow::Next) => index += 1,
+                Ok(Flow::Jump(label)) => index = routine.labels[label] + 1,
+                Ok(Flow::Transfer(transfer)) => break Ok(transfer),
+                Err(failure) => break Err(failure),
+            }
+        };
+        self.index = index;
+        outcome
     }
 
     #[inline(always)]
@@ -162,7 +179,9 @@ impl Activation {
             Action::Switch { value, ref arms, otherwise } => {
                 return Ok(Flow::Jump(select_arm(arms, self.value(memory, value)? as i64).unwrap_or(otherwise)));
             }
-            Action::Call(ref call) => return self.start_call(machine, call).map(Flow::Call),
+            Action::Call(ref call) => {
+                return self.start_call(machine, call).map(|callee| Flow::Transfer(Transfer::Call(callee)));
+            }
             Action::Native { native, ref args, result } => {
                 let args: SmallVec<[u64; 6]> =
                     args.iter().map(|&arg| self.value(memory, arg)).collect::<Outcome<_>>()?;
@@ -173,8 +192,8 @@ impl Activation {
                 }
             }
             Action::Steps(count) => machine.state.spend(count.into())?,
-            Action::Pause => return Ok(Flow::Pause),
-            Action::Return => return Ok(Flow::Return),
+            Action::Pause => return Ok(Flow::Transfer(Transfer::Pause)),
+            Action::Return => return Ok(Flow::Transfer(Transfer::Return)),
             Action::Unreachable => return fault(crate::ir::RETURNED_AFTER_ALL),
         }
         Ok(Flow::Next)

@@ -100,16 +100,23 @@ impl Generator {
         let made: Option<String> = match if depth == 0 { self.below(3) } else { self.below(12) } {
             0 => None,
             3 | 4 => {
-                let fitting: Vec<Routine> = self.routines.iter().filter(|routine| routine.result == ty).cloned().collect();
+                let fitting: Vec<Routine> =
+                    self.routines.iter().filter(|routine| routine.result == ty).cloned().collect();
                 (!fitting.is_empty()).then(|| self.pick(&fitting)).and_then(|routine| self.call(&routine, inner))
             }
-            5 => Some(format!("(if (elif {} {}) (else {}))", self.condition(inner), self.expr(ty, inner), self.expr(ty, inner))),
+            5 => Some(format!(
+                "(if (elif {} {}) (else {}))",
+                self.condition(inner),
+                self.expr(ty, inner),
+                self.expr(ty, inner)
+            )),
             6 if is_integer || is_float => {
                 let from = self.pick(&[&INTEGERS[..], &FLOATS].concat());
                 Some(format!("(conv {ty} {})", self.expr(from, inner)))
             }
             7 if is_integer => {
-                let (operator, a) = (self.pick(&["shl", if ty.contains('u') { "shr" } else { "ashr" }]), self.expr(ty, inner));
+                let (operator, a) =
+                    (self.pick(&["shl", if ty.contains('u') { "shr" } else { "ashr" }]), self.expr(ty, inner));
                 Some(format!("({operator} {ty} {a} (bitand {INT} {} 7))", self.expr(INT, inner)))
             }
             8 if is_integer => {
@@ -118,7 +125,8 @@ impl Generator {
                 Some(format!("({} {ty} {} {divisor})", self.pick(&["div", "mod"]), self.expr(ty, inner)))
             }
             9.. if is_integer || is_float => {
-                let operator = self.pick(&["add", "sub", "mul", "bitand", "bitor", "bitxor"][..if is_float { 3 } else { 6 }]);
+                let operator =
+                    self.pick(&["add", "sub", "mul", "bitand", "bitor", "bitxor"][..if is_float { 3 } else { 6 }]);
                 Some(format!("({operator} {ty} {} {})", self.expr(ty, inner), self.expr(ty, inner)))
             }
             9.. if ty == RECORD => {
@@ -155,18 +163,28 @@ impl Generator {
                 text
             }
             2..=4 if let Some(place) = self.place(ty, true, 1) => format!("(asgn {place} {})", self.expr(ty, 2)),
-            5 if self.is_in_loop => format!("(if (elif {} (stmts ({} .))))", self.condition(1), self.pick(&["break", "continue"])),
-            6 if let Some(ty) = self.result => format!("(if (elif {} (stmts (ret {}))))", self.condition(1), self.expr(ty, 1)),
-            8 => format!("(if (elif {} {}) (else {}))", self.condition(2), self.block(depth - 1), self.block(depth - 1)),
+            5 if self.is_in_loop => {
+                format!("(if (elif {} (stmts ({} .))))", self.condition(1), self.pick(&["break", "continue"]))
+            }
+            6 if let Some(ty) = self.result => {
+                format!("(if (elif {} (stmts (ret {}))))", self.condition(1), self.expr(ty, 1))
+            }
+            8 => {
+                format!("(if (elif {} {}) (else {}))", self.condition(2), self.block(depth - 1), self.block(depth - 1))
+            }
             9 | 10 => {
                 let was_in_loop: bool = std::mem::replace(&mut self.is_in_loop, true);
                 self.places.push((name.clone(), INT, false));
-                let (turns, body) = (self.pick(&[1, 3, 3, 45]).min(3 + 50 * usize::from(!was_in_loop)), self.block(depth - 1));
+                let (turns, body) =
+                    (self.pick(&[1, 3, 3, 45]).min(3 + 50 * usize::from(!was_in_loop)), self.block(depth - 1));
                 (self.is_in_loop, _) = (was_in_loop, self.places.pop());
-                format!("(var :{name} . . {INT} 0) (while (lt {INT} {name} {turns}) (stmts (asgn {name} (add {INT} {name} 1)) {body}))")
+                format!(
+                    "(var :{name} . . {INT} 0) (while (lt {INT} {name} {turns}) (stmts (asgn {name} (add {INT} {name} 1)) {body}))"
+                )
             }
             11 => {
-                let arms = ["0 5", "(range 1 2)", "-3", "900000"].map(|ranges| format!("(of (ranges {ranges}) {})", self.block(0)));
+                let arms = ["0 5", "(range 1 2)", "-3", "900000"]
+                    .map(|ranges| format!("(of (ranges {ranges}) {})", self.block(0)));
                 format!("(case (mod {INT} {} 7) {} (else {}))", self.expr(INT, 2), arms.join(" "), self.block(0))
             }
             12 => format!("(try {} (fin (stmts (call show.0. {}))))", self.block(depth - 1), self.expr(INT, 1)),
@@ -181,7 +199,10 @@ impl Generator {
         let mut params = String::new();
         for &(mode, ty) in &routine.params {
             let name: String = self.name();
-            params += &format!("(param :{name} . . {} .)", if mode.is_empty() { ty.into() } else { format!("({mode} {ty})") });
+            params += &format!(
+                "(param :{name} . . {} .)",
+                if mode.is_empty() { ty.into() } else { format!("({mode} {ty})") }
+            );
             self.places.push((if mode == "mut" { format!("(hderef {name})") } else { name }, ty, mode == "mut"));
         }
         self.result = Some(ty);
@@ -197,8 +218,12 @@ impl Generator {
         let mut generator = Generator { state: seed, ..Generator::default() };
         generator.places.push(("shared.0.".into(), INT, true));
         let routines: Vec<String> = (0..4).map(|_| generator.routine()).collect();
-        let main: String = format!("(proc :main.0. . . . (params) . . . (stmts {} {}))", generator.block(3), generator.block(2));
-        format!("(stmts (import) {PRELUDE} (gvar :shared.0. . . {INT} 7) {} {main} (call main.0.))", routines.join("\n"))
+        let main: String =
+            format!("(proc :main.0. . . . (params) . . . (stmts {} {}))", generator.block(3), generator.block(2));
+        format!(
+            "(stmts (import) {PRELUDE} (gvar :shared.0. . . {INT} 7) {} {main} (call main.0.))",
+            routines.join("\n")
+        )
     }
 }
 

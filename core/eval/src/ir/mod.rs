@@ -43,6 +43,7 @@ pub enum Piece {
 }
 
 impl Piece {
+    #[inline]
     pub fn size(self) -> u32 {
         match self {
             Piece::Scalar(width) => width.bytes(),
@@ -51,6 +52,7 @@ impl Piece {
     }
 
     /// How much of a frame it takes.
+    #[inline]
     pub fn slot_size(self) -> u32 {
         self.size().next_multiple_of(8)
     }

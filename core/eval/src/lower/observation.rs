@@ -1,5 +1,6 @@
 //! The events for traces and for the record of a run. With those off, none of this emits anything.
 
+use aowlsem_ir::Routine;
 use aowlsem_nif::{Name, Node, Sym};
 
 use super::{Lowerer, Value};
@@ -8,7 +9,7 @@ use crate::failure::Outcome;
 use crate::ir::ExprId;
 use crate::natives::Native;
 use crate::observe::{At, Event, Owner};
-use crate::types::{Signature, Ty};
+use crate::types::Ty;
 
 /// The declaration or module whose code an expansion is.
 #[derive(Clone, Copy, Default)]
@@ -66,19 +67,18 @@ impl<'a> Lowerer<'_, 'a> {
         }
     }
 
-    pub fn observe_entry(&mut self, sym: Sym, signature: &Signature<'a>, args: &[Value]) {
+    pub fn observe_entry(&mut self, sym: Sym, decl: Node<'a>, args: &[Value]) {
         if !self.is_observed() {
             return;
         }
         let mut params: Vec<(Name, Ty, Option<At>)> = Vec::new();
         let mut addresses: Vec<ExprId> = Vec::new();
-        for (param, arg) in signature.params.iter().zip(args).filter(|(_, arg)| arg.ty != Ty::VOID) {
-            let name: Name = self.machine.program().name_of(param.decl.kid(0)).unwrap_or(Name::UNDERSCORE);
-            params.push((name, arg.ty, self.at(param.decl)));
+        for (&param, arg) in Routine::of(decl).params.kids().iter().zip(args).filter(|(_, arg)| arg.ty != Ty::VOID) {
+            let name: Name = self.machine.program().name_of(param.kid(0)).unwrap_or(Name::UNDERSCORE);
+            params.push((name, arg.ty, self.at(param)));
             addresses.push(arg.expr);
         }
-        let Site { owner, is_library } = self.expansion().site;
-        let at: Option<At> = owner.and_then(|(_, decl)| self.at(decl));
+        let (at, is_library) = (self.at(decl), self.expansion().site.is_library);
         self.entry = Some((Event::Enter { routine: sym, is_library, at, params: params.into() }, addresses));
         self.observe_resumption();
     }

@@ -42,7 +42,7 @@ impl<'a> Lowerer<'_, 'a> {
         let args: Vec<Value> = self.declare_inputs(signature);
         let environment: Option<ExprId> = self.takes_environment(sym).then(|| self.declare_pointer_input());
         self.observe_routine(sym, decl);
-        self.observe_entry(sym, signature, &args);
+        self.observe_entry(sym, decl, &args);
         self.clear_outputs();
         self.open_scope();
         self.enter_root(Some(sym), decl, environment)?;

@@ -22,10 +22,10 @@ impl Role {
 
 impl<'a> Lowerer<'_, 'a> {
     pub fn stmt(&mut self, node: Node<'a>) -> Outcome<()> {
+        let outer = (self.pos, self.enclosing.take(), std::mem::take(&mut self.late_moves));
         self.locate(node);
-        let outer = (self.enclosing.take(), std::mem::take(&mut self.late_moves));
         with_stack(|| self.plain_stmt(node))?;
-        (self.enclosing, self.late_moves) = outer;
+        (self.pos, self.enclosing, self.late_moves) = outer;
         Ok(())
     }
 

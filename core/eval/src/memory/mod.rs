@@ -134,7 +134,8 @@ impl Memory {
 
     #[cold]
     fn write_foreign(&self, address: u64, bytes: &[u8]) -> Outcome<()> {
-        let is_done: bool = bytes.is_empty() || self.foreign.as_ref().is_some_and(|foreign| foreign.write(address, bytes));
+        let is_done: bool =
+            bytes.is_empty() || self.foreign.as_ref().is_some_and(|foreign| foreign.write(address, bytes));
         if is_done { Ok(()) } else { stray("write", address) }
     }
 

@@ -125,7 +125,9 @@ impl<'a> Machine<'_, 'a> {
             (placer.end, placer.align) = (layout.size.into(), layout.align);
         }
         if sym == Sym::STRING {
-            let [first, _] = placer.fields[..] else { return unsupported("the engines do not know this library's `string`") };
+            let [first, _] = placer.fields[..] else {
+                return unsupported("the engines do not know this library's `string`");
+            };
             self.state.types.has_plain_strings = self.state.types[first.ty].is_signed();
         }
         let record = Record { name: Some(sym), parent, fields: &[], parts, has_class };

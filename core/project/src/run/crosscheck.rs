@@ -70,7 +70,13 @@ fn tool_failure(cause: io::Error) -> Box<aowlsem_diag::Diagnostic> {
 
 impl Crosscheck {
     /// `flags` spell `options` for every command of `runner`, and `run_flags` are for its `run` alone.
-    pub fn new(runner: PathBuf, options: &Options, flags: Vec<String>, run_flags: Vec<String>, timeout: Duration) -> Fallible<Self> {
+    pub fn new(
+        runner: PathBuf,
+        options: &Options,
+        flags: Vec<String>,
+        run_flags: Vec<String>,
+        timeout: Duration,
+    ) -> Fallible<Self> {
         let installation: Option<Installation> = Installation::find(options.nimony_dir.as_deref(), &working_dir()?)?;
         let nimony: Option<PathBuf> = installation.and_then(|installation| installation.tool("nimony"));
         let scratch: tempfile::TempDir = tempfile::tempdir().map_err(tool_failure)?;
@@ -94,7 +100,7 @@ impl Crosscheck {
             return Ok(Comparison { verdict, detail: format!("aowlsem rejects it: {}", checked.complaint()) });
         }
         let run_flags: Vec<&str> = self.run_flags.iter().map(String::as_str).collect();
- let run = |engine: &str| own(&[&["run", "--diagnostics:nim", engine], &run_flags[..]].concat());
+        let run = |engine: &str| own(&[&["run", "--diagnostics:nim", engine], &run_flags[..]].concat());
         let (tree, vm) = (run("--engine:tree")?, run("--engine:vm")?);
         if let Some(detail) = difference(("tree", &tree), ("vm", &vm)) {
             return Ok(Comparison { verdict: Verdict::Diverge, detail });

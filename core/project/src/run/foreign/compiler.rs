@@ -15,6 +15,7 @@ use crate::search::{project_file, setting_lines, working_dir};
 use crate::{CacheLayout, disk, paths};
 
 const PRELUDE: &str = "#include <limits.h>\n#include <stdbool.h>\n#include <stddef.h>\n#include <stdint.h>\n";
+const NOWHERE: &str = "no library has it, and it names no header";
 const STANDARD_LIBRARIES: [&str; 2] = ["-lm", "-pthread"];
 /// A name that is missing must fail the build, and not the call.
 const SHIM_FLAGS: [&str; 2] = ["-Werror=implicit-function-declaration", "-Wl,--no-undefined"];
@@ -144,14 +145,15 @@ impl Compiler {
             Some(header) if header.starts_with('#') => header.replace('`', "\""),
             Some(header) if header.starts_with(['<', '"']) => format!("#include {header}"),
             Some(header) => format!("#include \"{}\"", header.replace("${path}", folder)),
-            None if emitted.is_empty() => return Err("no library has it, and it names no header".to_owned()),
+            None if emitted.is_empty() => return Err(NOWHERE.to_owned()),
             None => String::new(),
         };
         let source: String =
             self.write_source(&[PRELUDE.as_bytes(), include.as_bytes(), b"\n", emitted, code.as_bytes()].concat())?;
         let mut flags: Vec<String> = SHIM_FLAGS.iter().map(|&flag| flag.to_owned()).collect();
         flags.extend([format!("-I{folder}"), "-lm".to_owned()].into_iter().chain(self.own_object.clone()));
-        load(&self.build(&[source], &flags, !include.contains('<') || !emitted.is_empty())?)
+        let object: Attempt<String> = self.build(&[source], &flags, !include.contains('<') || !emitted.is_empty());
+        load(&object.map_err(|problem| if include.is_empty() { NOWHERE.to_owned() } else { problem })?)
     }
 
     /// An empty object that brings in the libraries that `passL` names, if there are any.
