@@ -31,7 +31,9 @@ pub fn trials() -> Vec<Trial> {
         trials.push(Trial::test(case.name.clone(), move || with_prelude(&case)).with_ignored_flag(lacks_c));
     }
     let program_folder: PathBuf = repository().join("tests/programs");
-    trials.extend(sources(&program_folder).iter().filter_map(|path| with_real_library(&Case::read(path, &program_folder))));
+    trials.extend(
+        sources(&program_folder).iter().filter_map(|path| with_real_library(&Case::read(path, &program_folder))),
+    );
     let library_folder: PathBuf = folder().join("library");
     for case in sources(&library_folder).iter().map(|path| Case::read(path, &library_folder)) {
         trials.push(with_nimony(format!("engines::{}", case.name), move |nimony| crosscheck(&case, nimony)));

@@ -3,10 +3,10 @@
 use aowlsem_ir::{Classify, Syntax};
 use aowlsem_nif::{Node, Tag};
 
-use super::scopes::{Landing, Target};
-use super::{Lowerer, Note, Owner, Value, Want};
+use super::scopes::{CleanupSlot, Landing, Target};
+use super::{Lowerer, Note, Owner, Path, Value, VarId, Want};
 use crate::failure::Outcome;
-use crate::ir::{Action, Arm, ExprId, Label, Test, Width};
+use crate::ir::{Action, Arm, ExprId, Label, Stmt, Test, Width};
 use crate::machine::with_stack;
 use crate::natives::Native;
 use crate::types::{Shape, Ty};
@@ -18,14 +18,22 @@ const MAX_COMPARISONS: usize = 3;
 pub struct Merge {
     is_wanted: bool,
     place: Option<Value>,
+    /// Where the construct starts, and so where its value is declared once a branch has shown the type.
+    start: usize,
+    slot: CleanupSlot,
 }
 
 impl<'a> Lowerer<'_, 'a> {
     /// An `if`, `case`, `try` or `block`. It has a value if `is_wanted` and a branch gives one.
     pub fn branching(&mut self, node: Node<'a>, is_wanted: bool) -> Outcome<Value> {
-        let mut merge = Merge { is_wanted, place: None };
+        let mut merge = Merge { is_wanted, place: None, start: self.body.stmts.len(), slot: self.next_cleanup_slot() };
         let outer = (self.enclosing.take(), std::mem::take(&mut self.late_moves));
         match node.tag() {
+            Tag::If if node.kids().iter().any(|branch| branch.is(Tag::Elif) && short_circuits(branch.kid(0))) => {
+                self.open_scope();
+                self.if_chain(node.kids(), &mut merge)?;
+                self.close_scope()?;
+            }
             Tag::If => self.if_chain(node.kids(), &mut merge)?,
             Tag::Case => self.case(node, &mut merge)?,
             Tag::Try => self.try_stmt(node, &mut merge)?,
@@ -43,10 +51,25 @@ impl<'a> Lowerer<'_, 'a> {
         if value.ty == Ty::VOID {
             return self.store(value.expr, value);
         }
-        let place: Value = merge.place.unwrap_or_else(|| self.temporary(value.ty));
-        merge.place = Some(place);
+        let place: Value = match merge.place {
+            Some(place) => place,
+            None => *merge.place.insert(self.declare_merged(value.ty, merge.start, merge.slot)?),
+        };
         let value: Value = self.coerce(value, place.ty)?;
-        self.transfer(place.expr, value)
+        self.overwrite(place, value, false)
+    }
+
+    /// The value of a branching expression is a variable that each branch assigns to.
+    fn declare_merged(&mut self, ty: Ty, start: usize, slot: CleanupSlot) -> Outcome<Value> {
+        let place: Value = self.temporary(ty);
+        if !self.manages(ty) {
+            return Ok(place);
+        }
+        let mut later: Vec<Stmt> = self.body.stmts.split_off(start);
+        self.clear(place)?;
+        self.body.stmts.append(&mut later);
+        let var: VarId = self.own_in_slot(place, slot);
+        Ok(place.owned_by(Owner::Variable(Path { var, sym: None, member: None })))
     }
 
     fn scoped_arm(&mut self, body: Node<'a>, merge: &mut Merge) -> Outcome<()> {
@@ -235,5 +258,13 @@ impl<'a> Lowerer<'_, 'a> {
     pub fn negation(&mut self, value: ExprId) -> ExprId {
         let zero: ExprId = self.constant(0);
         self.compare(Test::Eq, value, zero)
+    }
+}
+
+/// Whether a condition is an `and` or an `or`, perhaps negated. The temporaries of such a one die with its `if`.
+fn short_circuits(condition: Node<'_>) -> bool {
+    match (condition.tag(), condition.kids()) {
+        (Tag::Not | Tag::Expr | Tag::Par, &[inner]) => short_circuits(inner),
+        (tag, _) => matches!(tag, Tag::And | Tag::Or),
     }
 }

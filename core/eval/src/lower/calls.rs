@@ -18,6 +18,14 @@ pub enum Target {
     Value(Value),
 }
 
+/// What the result of a call is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Receiver {
+    /// It initialises a variable.
+    Variable,
+    Operand,
+}
+
 /// A call whose operands are lowered, but may not have run yet.
 pub struct Prepared<'a> {
     pub target: Target,
@@ -26,7 +34,7 @@ pub struct Prepared<'a> {
 }
 
 impl<'a> Lowerer<'_, 'a> {
-    pub fn call(&mut self, node: Node<'a>) -> Outcome<Value> {
+    pub fn call(&mut self, node: Node<'a>, receiver: Receiver) -> Outcome<Value> {
         let first_move: usize = self.late_moves.len();
         let prepared: Prepared<'a> = self.prepare_call(node)?;
         let signature: &'a Signature<'a> = prepared.signature;
@@ -48,11 +56,10 @@ impl<'a> Lowerer<'_, 'a> {
             Some(_) => self.call_passive(prepared)?,
             None => self.emit_prepared(prepared)?,
         };
-        if let Some(error) = error {
-            self.finish_moves_from(first_move)?;
-            self.propagate(error, result)?;
-        }
-        Ok(result)
+        let Some(error) = error else { return Ok(result) };
+        self.finish_moves_from(first_move)?;
+        let result: Value = if receiver == Receiver::Operand { self.keep_as_variable(result)? } else { result };
+        self.propagate(error, result).map(|()| result)
     }
 
     /// The routine that `node` names, unless it is a variable.

@@ -3,6 +3,7 @@
 use aowlsem_ir::{Classify, Local, Syntax, builtin};
 use aowlsem_nif::{Name, Node, Sym, Tag};
 
+use super::calls::Receiver;
 use super::stmts::is_declarative;
 use super::{Binding, Lowerer, Note, Owner, Path, Value, Want};
 use crate::failure::{Outcome, invalid, unsupported};
@@ -12,7 +13,8 @@ use crate::types::{Field, Shape, Ty};
 
 impl Binding {
     pub fn value(self, sym: Sym) -> Value {
-        let owner: Owner = self.var.map_or(Owner::Other, |var| Owner::Variable(Path { var, sym, member: None }));
+        let owner: Owner =
+            self.var.map_or(Owner::Other, |var| Owner::Variable(Path { var, sym: Some(sym), member: None }));
         Value::place(self.ty, self.address).owned_by(owner)
     }
 }
@@ -101,7 +103,7 @@ impl<'a> Lowerer<'_, 'a> {
             Destroy | Dup | Copy | WasMoved | SinkHook | Trace => self.explicit_hook(node, want),
             Delay0 => self.own_continuation(),
             Suspend => self.suspend_stmt(),
-            _ if node.is_call() => self.operation(node, |this| this.call(node)),
+            _ if node.is_call() => self.operation(node, |this| this.call(node, Receiver::Operand)),
             Stmts | Scope | Assign | While | For | Yield | Break | Continue | Return | Raise | Discard | Incl
             | Excl | Emit | Asm | Var | Let | Cursor | PatternVar | GlobalVar | GlobalLet => {
                 self.stmt(node).map(|()| self.void())
@@ -218,7 +220,11 @@ impl<'a> Lowerer<'_, 'a> {
     pub fn tuple_member(&mut self, tuple: Value, index: usize) -> Outcome<Value> {
         let tuple: Value = self.through_borrow(tuple)?;
         let field: &Field<'a> = self.tuple_field(tuple.ty, index)?;
-        Ok(Value::place(field.ty, self.body.offset(tuple.expr, field.offset)))
+        let owner: Owner = match tuple.owner {
+            Owner::Variable(path) if path.sym.is_none() => Owner::Variable(Path { member: Some(field.offset), ..path }),
+            _ => Owner::Other,
+        };
+        Ok(Value::place(field.ty, self.body.offset(tuple.expr, field.offset)).owned_by(owner))
     }
 
     /// A field, and whether it is a cursor. The use of a variable's own field is left for the caller to note.

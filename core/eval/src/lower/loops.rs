@@ -128,36 +128,19 @@ impl<'a> Lowerer<'_, 'a> {
         self.open_scope();
         // A yielded variable is not copied: the loop's variable is another name for it.
         let alias: Option<Binding> = yielded.as_sym().and_then(|sym| self.binding(sym));
-        let is_spread: bool = vars.kids().len() > 1 && yielded.is(Tag::TupleConstr);
-        let values: Vec<Value> = match vars.kids() {
-            _ if is_spread => self.spread_tuple(yielded)?,
-            [_] if vars.is(Tag::UnpackFlat) => vec![self.value(yielded, Want::Own)?],
-            _ => vec![self.borrowed(yielded)?],
-        };
+        let value: Value = self.value(yielded, Want::Own)?;
         let iterator: usize = std::mem::replace(&mut self.current, consumer.expansion);
         self.locate(consumer.node);
         self.turn(consumer.node, consumer.exit, |this| match (alias, vars.kids()) {
-            _ if is_spread => {
-                vars.kids().iter().zip(values).try_for_each(|(&var, value)| this.bind_pattern(var, value))
-            }
             (Some(alias), &[var]) if this.can_alias(var, alias)? => {
                 let sym: Option<Sym> = var.declared_sym();
                 this.expansion().bindings.extend(sym.map(|sym| (sym, alias)));
-                sym.map_or(Ok(()), |sym| this.observe_binding(var, sym, values[0]))
+                sym.map_or(Ok(()), |sym| this.observe_binding(var, sym, value))
             }
-            _ => this.bind_pattern(vars, values[0]),
+            _ => this.bind_pattern(vars, value),
         })?;
         self.current = iterator;
         self.close_scope()
-    }
-
-    fn spread_tuple(&mut self, tuple: Node<'a>) -> Outcome<Vec<Value>> {
-        let ty: Ty = self.machine.resolve(tuple.kid(0))?;
-        let members = self.members(ty, tuple.kids_from(1))?;
-        members
-            .into_iter()
-            .map(|member| self.value(member.value, Want::Own).and_then(|value| self.coerce(value, member.ty)))
-            .collect()
     }
 
     fn can_alias(&mut self, var: Node<'a>, yielded: Binding) -> Outcome<bool> {
@@ -171,7 +154,7 @@ impl<'a> Lowerer<'_, 'a> {
             (Tag::UnpackFlat | Tag::UnpackTuple, []) => Ok(()),
             (Tag::UnpackFlat, &[only]) => self.bind_pattern(only, value),
             (Tag::UnpackFlat | Tag::UnpackTuple, members) => {
-                let tuple: Value = self.keep_in_scope(value)?;
+                let tuple: Value = self.keep_as_variable(value)?;
                 let tuple: Value = self.through_borrow(tuple)?;
                 let tuple = Value { expr: self.snapshot(tuple.expr), ..tuple };
                 members.iter().enumerate().try_for_each(|(index, &member)| {

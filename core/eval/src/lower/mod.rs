@@ -72,7 +72,8 @@ enum Owner {
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Path {
     var: VarId,
-    sym: Sym,
+    /// A temporary has no name.
+    sym: Option<Sym>,
     /// The offset of the field, if this is one of the variable's own.
     member: Option<u32>,
 }

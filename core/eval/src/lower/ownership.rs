@@ -3,7 +3,7 @@
 use aowlsem_ir::Hook;
 use aowlsem_nif::{Node, Sym};
 
-use super::{Lowerer, Note, Owner, Value, Want};
+use super::{Lowerer, Note, Owner, Path, Value, VarId, Want};
 use crate::failure::Outcome;
 use crate::ir::{ExprId, NoteId};
 use crate::types::{Shape, Ty};
@@ -44,6 +44,13 @@ impl<'a> Lowerer<'_, 'a> {
         Ok(place)
     }
 
+    /// As `keep_in_scope`, for a temporary that the native build treats as a variable, which its user moves from.
+    pub fn keep_as_variable(&mut self, value: Value) -> Outcome<Value> {
+        let kept: Value = self.keep_in_scope(value)?;
+        let path = Path { var: VarId(self.var_count), sym: None, member: None };
+        Ok(if kept.owner == value.owner { kept } else { kept.owned_by(Owner::Variable(path)) })
+    }
+
     /// The value of `node` as a `ty`, for a user that becomes its owner.
     pub fn owned(&mut self, node: Node<'a>, ty: Ty) -> Outcome<Value> {
         let value: Value = self.value(node, Want::Own)?;
@@ -57,7 +64,8 @@ impl<'a> Lowerer<'_, 'a> {
             return Ok(value);
         }
         let transfer: Option<NoteId> = self.note_transfer(value);
-        let is_late: bool = matches!(value.owner, Owner::Variable(path) if self.is_read_twice(path.sym));
+        let is_late: bool =
+            matches!(value.owner, Owner::Variable(path) if path.sym.is_some_and(|sym| self.is_read_twice(sym)));
         self.defer(|this| {
             let (source, copy) = (this.settled_place(value)?, this.temporary(value.ty));
             this.move_or_duplicate(copy.expr, source, transfer, is_late)?;

@@ -26,6 +26,13 @@ pub enum Cleanup {
     Free(ExprId),
 }
 
+/// A position among the cleanups of an open scope.
+#[derive(Clone, Copy)]
+pub struct CleanupSlot {
+    scope: usize,
+    index: usize,
+}
+
 #[derive(Clone, Copy)]
 struct Handler {
     label: Label,
@@ -68,8 +75,21 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// Makes the innermost scope destroy what is at `place`.
     pub fn own_in_scope(&mut self, place: Value) -> VarId {
+        self.own_in_slot(place, self.next_cleanup_slot())
+    }
+
+    pub fn next_cleanup_slot(&self) -> CleanupSlot {
+        CleanupSlot {
+            scope: self.scopes.len().saturating_sub(1),
+            index: self.scopes.last().map_or(0, |scope| scope.cleanups.len()),
+        }
+    }
+
+    pub fn own_in_slot(&mut self, place: Value, slot: CleanupSlot) -> VarId {
         self.var_count += 1;
-        self.add_cleanup(Cleanup::Destroy(place.ty, place.expr, VarId(self.var_count)));
+        self.scopes[slot.scope]
+            .cleanups
+            .insert(slot.index, Cleanup::Destroy(place.ty, place.expr, VarId(self.var_count)));
         VarId(self.var_count)
     }
 

@@ -3,6 +3,7 @@
 use aowlsem_ir::{Classify, Hook, Local, Syntax};
 use aowlsem_nif::{Node, Sym, Tag};
 
+use super::calls::Receiver;
 use super::{Binding, Lowerer, Note, Owner, Role, Value, Want};
 use crate::failure::{Outcome, invalid, unsupported};
 use crate::ir::ExprId;
@@ -78,6 +79,7 @@ impl<'a> Lowerer<'_, 'a> {
         let value: Option<Value> = match Role::of_local(decl) {
             _ if initial.is_empty() => None,
             Role::Cursor => Some(self.value(initial, Want::Borrow)?),
+            _ if initial.is_call() => Some(self.operation(initial, |this| this.call(initial, Receiver::Variable))?),
             _ => Some(self.value(initial, Want::Own)?),
         };
         self.locate(decl);
@@ -161,7 +163,11 @@ impl<'a> Lowerer<'_, 'a> {
                 self.assign_value(target, is_cursor, value, true)
             });
         }
-        let (target, is_cursor) = self.target(left)?;
+        let (mut target, is_cursor) = self.target(left)?;
+        // As in the native build, `x = f(x)` does not count as the end of the old value.
+        if root_of(left).0.is_some_and(|root| right.any(&mut |node| node.as_sym() == Some(root))) {
+            target.owner = Owner::Other;
+        }
         let value: Value = self.value(right, if is_cursor { Want::Borrow } else { Want::Own })?;
         self.locate(node);
         self.assign_value(target, is_cursor, value, may_overlap(left, right))?;
