@@ -112,12 +112,16 @@ impl<'a> Checker<'a> {
         let mut modules: Vec<String> = self.host.library_modules_exporting(name);
         modules.truncate(SHOWN_MODULES);
         let (likeliest, others) = modules.split_first()?;
-        let ending: String = format!("/{likeliest}.nim");
-        if self.imports.modules.iter().any(|module| module.file.absolute_path.ends_with(&ending)) {
+        if self.imports_library_module(likeliest) {
             return Some(format!("`{likeliest}` has `{name}`, but its import leaves that out, or comes too late"));
         }
         let others: String = if others.is_empty() { String::new() } else { format!(" (or `{}`)", others.join("`, `")) };
         Some(format!("`{name}` is in the standard library: add `import {likeliest}`{others}"))
+    }
+
+    pub fn imports_library_module(&self, path: &str) -> bool {
+        let ending: String = format!("/{path}.nim");
+        self.imports.modules.iter().any(|module| module.file.absolute_path.ends_with(&ending))
     }
 
     /// The library module that the import path `path`, which names none, may mean.

@@ -38,6 +38,12 @@ impl InstanceTraces<'_> {
     pub fn of(&self, routine: Option<Sym>) -> Vec<Pos> {
         self.0.iter().find(|(instance, _)| Some(*instance) == routine).map_or(Vec::new(), |(_, trace)| trace.to_vec())
     }
+
+    /// The outermost instance that `trace` passes through after its first `depth` uses.
+    pub fn first_after(&self, trace: &[Pos], depth: usize) -> Option<Sym> {
+        let passed = self.0.iter().filter(|(_, uses)| uses.len() > depth && trace.starts_with(uses));
+        passed.min_by_key(|(_, uses)| uses.len()).map(|&(instance, _)| instance)
+    }
 }
 
 #[derive(Clone, Default)]

@@ -2,7 +2,7 @@
 
 use aowlsem_diag::{Code, Label};
 use aowlsem_ir::{Classify, Routine};
-use aowlsem_nif::{Node, Pos, Sym, Tag};
+use aowlsem_nif::{Name, Node, Pos, Sym, Tag};
 
 use super::WrittenPlaces;
 use crate::checker::Checker;
@@ -24,7 +24,9 @@ pub(super) fn without_enclosing_uses(problem: &mut Problem, written: &WrittenPla
 
 impl<'a> Checker<'a> {
     pub fn is_own_code(&self, pos: Pos) -> bool {
-        pos.is_known() && !self.is_in_library(pos)
+        // Errors that are later dropped ask too, so the usual answer comes without the host.
+        let is_in_module = |tree: &Node<'a>| self.positions().file(tree.pos()) == self.positions().file(pos);
+        pos.is_known() && (self.sources.parsed.iter().any(is_in_module) || !self.is_in_library(pos))
     }
 
     fn is_in_library(&self, pos: Pos) -> bool {
@@ -47,13 +49,26 @@ impl<'a> Checker<'a> {
             Some(template) => format!("`{}` leads to this, in the standard library", self.show_sym(template)),
             None => "it comes to light here, in the standard library".to_owned(),
         };
+        let instance: Option<Sym> = self.instances.traces.first_after(&problem.trace, depth);
+        problem.helps.extend(instance.and_then(|instance| self.missing_overloads_help(instance)));
         problem.trace.truncate(depth);
-        problem.labels.retain(|label| label.place != problem.place);
+        problem.labels.retain(|label| label.place != problem.place && self.is_own_code(label.place));
         if problem.code == Code::SideEffect {
             problem.helps = vec!["the library calls it from a `func`, so declare it with `func` too".to_owned()];
         }
         problem.labels.insert(0, Label { place: inner, text });
         true
+    }
+
+    /// A generic of `std/system` may have taken a call only because the overload that was meant is not imported.
+    fn missing_overloads_help(&mut self, instance: Sym) -> Option<String> {
+        let generic: Sym = self.decl(instance).kid(3).kid(0).as_sym()?;
+        let name: String = self.show_sym(generic);
+        let is_fallback: bool = self.symbols().module(generic) == Some(Name::SYSTEM_MODULE);
+        let mut modules: Vec<String> =
+            if is_fallback { self.host.library_modules_exporting(&name) } else { Vec::new() };
+        modules.retain(|module| !self.imports_library_module(module));
+        Some(format!("this uses the `{name}` of `std/system`; `import {}` adds others", modules.first()?))
     }
 
     /// Gives a trace to a problem that was found in the finished tree, which no longer shows where code came from.
