@@ -7,6 +7,7 @@ mod hooks;
 mod layout;
 mod library;
 mod mangle;
+mod members;
 mod program;
 mod queries;
 mod source_text;

@@ -2,6 +2,7 @@
 
 use aowlsem_nif::{Arena, Name, Names, Node, Pools, Positions, Sym, Symbols, Tag};
 
+use crate::members::MemberPlaces;
 use crate::{Classify, Extent, Library, LoadError, Local, Routine, Target, TypeDecl, builtin};
 
 /// How far a declaration has been checked.
@@ -31,12 +32,23 @@ pub struct Program<'a> {
     pub load_error: Option<LoadError>,
     decls: Vec<Node<'a>>,
     stages: Vec<Stage>,
+    pub(crate) member_places: MemberPlaces<'a>,
 }
 
 impl<'a> Program<'a> {
     pub fn new(arena: Arena<'a>, pools: &'a mut Pools, target: &'a Target, library: &'a dyn Library) -> Self {
-        let (decls, stages) = (Vec::new(), Vec::new());
-        Program { arena, pools, target, library, own_modules: Vec::new(), load_error: None, decls, stages }
+        let (decls, stages, member_places) = Default::default();
+        Program {
+            arena,
+            pools,
+            target,
+            library,
+            own_modules: Vec::new(),
+            load_error: None,
+            decls,
+            stages,
+            member_places,
+        }
     }
 
     /// A copy of the declarations. It is of use only while it is lent the pools.

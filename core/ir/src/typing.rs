@@ -135,7 +135,7 @@ impl<'a> Program<'a> {
                 object = self.type_decl(object.peel(Tag::At))?.body;
                 continue;
             }
-            let found = object.find_field(&mut |decl| (decl.declared_sym() == Some(field)).then_some(decl));
+            let found = self.field_named(object, self.base_name(field), &|sym| sym == field);
             if found.is_some() {
                 return found;
             }

@@ -188,13 +188,20 @@ pub trait Syntax<'a>: Copy {
     /// those of variants included and inherited ones not.
     fn find_field<T>(self, visit: &mut impl FnMut(Node<'a>) -> Option<T>) -> Option<T> {
         let node: Node<'a> = self.node();
-        let members: &[Node<'a>] = match node.tag() {
-            Tag::Field | Tag::GuardedField => return visit(node),
+        if matches!(node.tag(), Tag::Field | Tag::GuardedField) {
+            return visit(node);
+        }
+        node.object_members().iter().find_map(|member| member.find_field(visit))
+    }
+
+    /// The fields and the groups of them that are directly in an object's body or a part of it.
+    fn object_members(self) -> &'a [Node<'a>] {
+        let node: Node<'a> = self.node();
+        match node.tag() {
             Tag::Object | Tag::Of | Tag::Elif => node.kids_from(1),
             Tag::Case | Tag::When | Tag::Else | Tag::Stmts => node.kids(),
             _ => &[],
-        };
-        members.iter().find_map(|member| member.find_field(visit))
+        }
     }
 
     /// The fields that `find_field` visits.

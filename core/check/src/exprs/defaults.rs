@@ -4,6 +4,7 @@ use aowlsem_diag::Code;
 use aowlsem_ir::builtin::AUTO;
 use aowlsem_ir::{Classify, Local, Syntax};
 use aowlsem_nif::{Name, Node, NodeList, Pos, Sym, Tag};
+use rustc_hash::FxHashMap;
 
 use super::fields::ObjectType;
 use crate::calls::CallForm;
@@ -15,7 +16,7 @@ use crate::limits::MAX_ANCESTORS;
 pub struct Construction<'a> {
     pos: Pos,
     /// The entries that the source gave.
-    pub given: Vec<(Sym, Node<'a>)>,
+    pub given: FxHashMap<Sym, Node<'a>>,
     pub entries: NodeList<'a>,
     /// How many ancestors up the fields at hand are.
     depth: i64,
@@ -23,11 +24,11 @@ pub struct Construction<'a> {
 
 impl<'a> Construction<'a> {
     pub fn new(pos: Pos) -> Self {
-        Construction { pos, given: Vec::new(), entries: NodeList::new(), depth: 0 }
+        Construction { pos, given: FxHashMap::default(), entries: NodeList::new(), depth: 0 }
     }
 
     pub fn entry_of(&self, field: Sym) -> Option<Node<'a>> {
-        self.given.iter().find(|given| given.0 == field).map(|given| given.1)
+        self.given.get(&field).copied()
     }
 
     fn entry_for(&self, field_decl: Node<'a>) -> Option<Node<'a>> {
@@ -151,7 +152,8 @@ impl<'a> Checker<'a> {
         self.complete_members(&[selector], object, construction);
         let chosen: Option<Node<'a>> = construction.entry_for(selector).map(|entry| entry.kid(1));
         let mut has_fields: bool = false;
-        for &branch in branches {
+        for place in self.places_of_any(branches, construction.given.keys().copied()) {
+            let branch: Node<'a> = branches[place as usize];
             let Some(entry) = branch.find_field(&mut |field| construction.entry_for(field)) else { continue };
             let is_allowed: bool = chosen.is_some_and(|value| match branch.tag() {
                 Tag::Of => self.selects(branch, value),

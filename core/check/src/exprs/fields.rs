@@ -66,9 +66,8 @@ impl<'a> Checker<'a> {
         let mut ancestor: Option<ObjectType<'a>> = None;
         for depth in 0..crate::limits::MAX_ANCESTORS {
             let current: &ObjectType<'a> = ancestor.as_ref().unwrap_or(object);
-            let mut named =
-                |decl: Node<'a>| decl.declared_sym().filter(|&sym| self.base_name(sym) == name).map(|sym| (sym, decl));
-            if let Some((sym, decl)) = current.body.find_field(&mut named) {
+            if let Some(decl) = self.field_named(current.body, name, &|_| true) {
+                let sym: Sym = decl.declared_sym()?;
                 let ty: Node<'a> = self.in_object(current, Local::of(decl).ty);
                 return Some(Field { sym, decl, ty, depth, owner: current.decl.origin().unwrap_or(current.sym) });
             }

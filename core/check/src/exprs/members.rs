@@ -70,9 +70,12 @@ impl<'a> Checker<'a> {
     }
 
     /// The member of this name, if `body` is that of an enum.
-    pub fn enum_member_named(&self, body: Node<'a>, name: Name) -> Option<Sym> {
-        let members = body.enum_members().iter().filter(|_| body.is_enum());
-        members.filter_map(|member| member.declared_sym()).find(|&member| self.base_name(member) == name)
+    pub fn enum_member_named(&mut self, body: Node<'a>, name: Name) -> Option<Sym> {
+        let members: &'a [Node<'a>] = if body.is_enum() { body.enum_members() } else { &[] };
+        let places = self.places_of(members, name).iter();
+        places
+            .filter_map(|&place| members[place as usize].declared_sym())
+            .find(|&member| self.base_name(member) == name)
     }
 
     /// The module that a checked name may mean.

@@ -25,9 +25,10 @@ impl<'a> Checker<'a> {
             }
         }
         let mut construction = Construction::new(node.pos());
+        construction.given.reserve(node.kids_from(1).len());
         for &entry in node.kids_from(1) {
             match self.field_entry(entry, &object, ty, &construction) {
-                Ok((field, checked)) => construction.given.push((field, checked)),
+                Ok((field, checked)) => _ = construction.given.insert(field, checked),
                 Err(error) => construction.entries.push(error),
             }
         }

@@ -33,9 +33,10 @@ impl<'a> Checker<'a> {
     /// The fields of one branch in the body of a sum type.
     pub fn branch_fields(&mut self, body: Node<'a>, branch: Sym) -> Vec<Node<'a>> {
         let name: Name = self.base_name(branch);
+        let branches: &'a [Node<'a>] = variant_of(body).map_or(&[], |variant| variant.kids_from(1));
+        let mut candidates = self.places_of(branches, name).iter().map(|&place| branches[place as usize]);
         let is_named = |label: &Node<'a>| label.as_sym().is_some_and(|sym| self.base_name(sym) == name);
-        let branches: &[Node<'a>] = variant_of(body).map_or(&[], |variant| variant.kids_from(1));
-        let found: Option<&Node<'a>> = branches.iter().find(|of| of.kid(0).kids().iter().any(is_named));
+        let found: Option<Node<'a>> = candidates.find(|of| of.kid(0).kids().iter().any(is_named));
         found.map_or(Vec::new(), |of| of.kid(1).kids().iter().copied().filter(|member| member.is_field()).collect())
     }
 
