@@ -34,8 +34,9 @@ pub(super) struct OverloadSet<'a> {
     pub all: &'a [Sym],
     /// The parameter that sorts them.
     key: usize,
-    /// The places in `all` of the routines where that parameter has a named type, sorted by the type.
-    by_type: &'a [(Sym, u32)],
+    /// The places in `all` of the routines where that parameter has a named type, sorted by the type's family
+    /// and, in a large set, by which instance it is.
+    by_type: &'a [(Sym, Option<Sym>, u32)],
     /// The other places, each with the outermost tag of that parameter's type.
     by_tag: &'a [(Tag, u32)],
     /// For each other parameter and each named type, the first routine that has the type there.
@@ -44,8 +45,13 @@ pub(super) struct OverloadSet<'a> {
 
 impl OverloadSet<'_> {
     fn with_type(&self, family: Sym) -> impl Iterator<Item = u32> {
-        let rest: &[(Sym, u32)] = &self.by_type[self.by_type.partition_point(|entry| entry.0 < family)..];
-        rest.iter().take_while(move |entry| entry.0 == family).map(|entry| entry.1)
+        let rest = &self.by_type[self.by_type.partition_point(|entry| entry.0 < family)..];
+        rest.iter().take_while(move |entry| entry.0 == family).map(|entry| entry.2)
+    }
+
+    fn with_instance(&self, family: Sym, instance: Option<Sym>) -> impl Iterator<Item = u32> {
+        let rest = &self.by_type[self.by_type.partition_point(|entry| (entry.0, entry.1) < (family, instance))..];
+        rest.iter().take_while(move |entry| (entry.0, entry.1) == (family, instance)).map(|entry| entry.2)
     }
 }
 
@@ -76,12 +82,15 @@ impl<'a> Checker<'a> {
     fn sort_overloads(&mut self, name: Name, version: Version) -> &'a OverloadSet<'a> {
         let all: Found = self.lookup(name, Search::Overloads);
         let key: usize = if all.len() > SMALL_SET { self.most_telling_parameter(&all) } else { 0 };
-        let mut by_type: Vec<(Sym, u32)> = Vec::new();
+        let mut by_type: Vec<(Sym, Option<Sym>, u32)> = Vec::new();
         let mut by_tag: Vec<(Tag, u32)> = Vec::new();
         for (place, &sym) in (0..).zip(&all) {
             let formal: Node<'a> = self.formal_at(sym, key);
             match self.family_in(formal) {
-                Some(family) => by_type.push((family, place)),
+                Some(family) => {
+                    let instance: Option<Sym> = if all.len() > SMALL_SET { self.instance_in(formal) } else { None };
+                    by_type.push((family, instance, place));
+                }
                 None => by_tag.push((formal.unmodified().tag(), place)),
             }
         }
@@ -121,6 +130,15 @@ impl<'a> Checker<'a> {
         Some(self.family_of(named.as_sym()?))
     }
 
+    /// The instance of a generic type that `ty` names, unless its arguments are still open.
+    fn instance_in(&mut self, ty: Node<'a>) -> Option<Sym> {
+        let named: Node<'a> = ty.unmodified().peel(Tag::TypeDesc).pointee();
+        let sym: Sym = named.as_sym()?;
+        let application: Node<'a> = self.type_decl(named)?.typevars;
+        let is_settled: bool = application.is(Tag::At) && !application.any(&mut |part| part.is(Tag::Auto));
+        is_settled.then(|| self.symbols().identity(sym))
+    }
+
     fn most_telling_parameter(&mut self, all: &[Sym]) -> usize {
         let variety = |&index: &usize| {
             let families = all.iter().map(|&sym| {
@@ -152,6 +170,15 @@ impl<'a> Checker<'a> {
 
     /// The symbols that may take these unnamed arguments as they are.
     pub(super) fn shortlist(&mut self, set: &OverloadSet<'a>, args: &[Arg<'a>]) -> Places {
+        let instance: Option<Sym> = match args.get(set.key) {
+            Some(arg) if set.all.len() > SMALL_SET && !self.is_empty_container(arg.node) => self.instance_in(arg.ty),
+            _ => None,
+        };
+        self.places_for(set, args, instance)
+    }
+
+    /// With an `instance` for the sorting argument, those that want another of its family are left out.
+    fn places_for(&mut self, set: &OverloadSet<'a>, args: &[Arg<'a>], instance: Option<Sym>) -> Places {
         let fits_named_types = |tag: Tag| matches!(tag, Tag::Auto | Tag::NilType | Tag::Varargs) || tag.is_modifier();
         let Some(actual) =
             args.get(set.key).map(|arg| arg.ty).filter(|actual| !fits_named_types(actual.unmodified().tag()))
@@ -163,7 +190,12 @@ impl<'a> Checker<'a> {
             set.by_tag.iter().filter(|entry| !heads_differ(entry.0, given)).map(|entry| entry.1).collect();
         if let Some(named) = inner_name(actual).as_sym().filter(|_| !set.by_type.is_empty()) {
             for ty in std::iter::once(named).chain(self.ancestors(named)) {
-                places.extend(set.with_type(self.family_of(ty)));
+                let family: Sym = self.family_of(ty);
+                if ty == named && instance.is_some() {
+                    places.extend(set.with_instance(family, None).chain(set.with_instance(family, instance)));
+                } else {
+                    places.extend(set.with_type(family));
+                }
             }
             places.sort_unstable();
             places.dedup();
@@ -177,7 +209,7 @@ impl<'a> Checker<'a> {
         if set.all.len() <= SMALL_SET || self.has(Features::LENIENT_CONVERTERS) {
             return (0..set.all.len() as u32).collect();
         }
-        let mut places: Places = self.shortlist(set, args);
+        let mut places: Places = self.places_for(set, args, None);
         places.extend(set.by_tag.iter().map(|entry| entry.1));
         places.extend_from_slice(set.samples);
         places.extend(self.calls.converters.keys().flatten().flat_map(|&target| set.with_type(target)));

@@ -136,8 +136,8 @@ impl Scopes {
     }
 
     pub fn remove(&mut self, name: Name, sym: Sym) {
-        if let Some(bindings) = self.by_name.get_mut(name.index()) {
-            bindings.retain(|binding| binding.sym != sym);
+        if let Some(at) = self.all(name).iter().position(|binding| binding.sym == sym) {
+            self.by_name[name.index()].remove(at);
         }
     }
 
