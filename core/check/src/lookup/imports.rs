@@ -8,6 +8,12 @@ use smallvec::SmallVec;
 use crate::SourceFile;
 use crate::checker::Checker;
 
+/// Up to this many modules, asking each for a name costs less than listing all that they export.
+const FEW_MODULES: usize = 128;
+
+/// Indices into `Imports::modules`.
+type Modules = SmallVec<[usize; 32]>;
+
 #[derive(Clone)]
 pub struct ImportedModule {
     /// What its name means in the importer.
@@ -27,8 +33,17 @@ pub struct Imports {
     pub own_sym: Option<Sym>,
     /// In the order of their first import.
     pub modules: Vec<ImportedModule>,
+    /// Indices into `modules`.
+    by_suffix: FxHashMap<Name, usize>,
+    by_sym: FxHashMap<Sym, usize>,
     /// Each import, as an index into `modules` and the names that it lets in.
     admitted: Vec<(usize, NameFilter)>,
+    /// For each module, its places in `admitted`.
+    admissions: Vec<SmallVec<[u32; 2]>>,
+    /// Once there are many modules: which of the first `listed_count` export each name. Those of this cycle group,
+    /// which may come to export anything, are under `None`.
+    exporters: FxHashMap<Option<Name>, SmallVec<[u32; 2]>>,
+    listed_count: usize,
     /// What `imported` has answered since the last import.
     known: FxHashMap<Name, SmallVec<[Sym; 4]>>,
     /// The modules that this one passes on, as indices into `modules`.
@@ -41,8 +56,19 @@ pub struct Imports {
 }
 
 impl Imports {
+    /// Gives its index. None of its names are let in yet.
+    pub fn add(&mut self, module: ImportedModule) -> usize {
+        let index: usize = self.modules.len();
+        self.by_suffix.insert(module.suffix, index);
+        self.by_sym.insert(module.sym, index);
+        self.modules.push(module);
+        self.admissions.push(SmallVec::new());
+        index
+    }
+
     pub fn admit(&mut self, module: usize, filter: NameFilter) {
-        if !self.admitted.contains(&(module, NameFilter::All)) {
+        if !self.admissions[module].iter().any(|&place| self.admitted[place as usize].1 == NameFilter::All) {
+            self.admissions[module].push(self.admitted.len() as u32);
             self.admitted.push((module, filter));
         }
         self.forget_answers();
@@ -51,6 +77,7 @@ impl Imports {
     /// Hides every imported name until its module is imported again.
     pub fn admit_nothing(&mut self) {
         self.admitted.clear();
+        self.admissions.fill(SmallVec::new());
         self.forget_answers();
     }
 
@@ -60,15 +87,20 @@ impl Imports {
     }
 
     pub fn admits(&self, module: usize, name: Name) -> bool {
-        self.admitted.iter().any(|(admitted, filter)| *admitted == module && filter.allows(name))
+        self.first_admission(module, name).is_some()
+    }
+
+    /// The place in `admitted` of the first import of `module` that lets `name` in.
+    fn first_admission(&self, module: usize, name: Name) -> Option<u32> {
+        self.admissions[module].iter().copied().find(|&place| self.admitted[place as usize].1.allows(name))
     }
 
     pub fn with_suffix(&self, suffix: Name) -> Option<usize> {
-        self.modules.iter().position(|module| module.suffix == suffix)
+        self.by_suffix.get(&suffix).copied()
     }
 
     pub fn with_sym(&self, sym: Sym) -> Option<usize> {
-        self.modules.iter().position(|module| module.sym == sym)
+        self.by_sym.get(&sym).copied()
     }
 }
 
@@ -85,16 +117,35 @@ impl Checker<'_> {
     /// The imported symbols of exactly this name, by module in the order of the imports that let the name in.
     pub fn imported(&mut self, name: Name) -> &[Sym] {
         if !self.imports.known.contains_key(&name) {
-            let mut modules: SmallVec<[usize; 16]> = SmallVec::new();
-            for (module, filter) in &self.imports.admitted {
-                if filter.allows(name) && !modules.contains(module) {
-                    modules.push(*module);
-                }
-            }
+            let mut modules: Modules = self.possible_exporters(name);
+            modules.retain(|module| self.imports.admits(*module, name));
+            modules.sort_unstable_by_key(|&module| self.imports.first_admission(module, name));
             let syms = modules.into_iter().flat_map(|module| self.exported_by(module, name)).collect();
             self.imports.known.insert(name, syms);
         }
         &self.imports.known[&name]
+    }
+
+    fn possible_exporters(&mut self, name: Name) -> Modules {
+        let (program, imports) = (&mut self.program, &mut self.imports);
+        if imports.modules.len() <= FEW_MODULES {
+            return (0..imports.modules.len()).collect();
+        }
+        for (index, module) in imports.modules.iter().enumerate().skip(imports.listed_count) {
+            let names: Vec<Option<Name>> = if module.in_progress.is_some() {
+                vec![None]
+            } else {
+                let exported = program.library.exported_names(program.pools, module.suffix);
+                program.loaded(exported).into_iter().map(Some).collect()
+            };
+            for name in names {
+                let exporters = imports.exporters.entry(name).or_default();
+                exporters.extend((exporters.last() != Some(&(index as u32))).then_some(index as u32));
+            }
+        }
+        imports.listed_count = imports.modules.len();
+        let listed = [None, Some(name)].into_iter().filter_map(|key| imports.exporters.get(&key));
+        listed.flatten().map(|&index| index as usize).collect()
     }
 
     /// Every name that an imported module exports, whether or not the import let it in.

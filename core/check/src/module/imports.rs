@@ -108,15 +108,14 @@ impl<'a> Checker<'a> {
                     return Err(self.failed_elsewhere(diagnostics, &file, pos));
                 }
                 let (sym, in_progress) = (self.declare_module(name, pos), is_in_group.then(FxHashMap::default));
-                self.imports.modules.push(ImportedModule {
+                self.imports.add(ImportedModule {
                     sym,
                     suffix,
                     file,
                     plugin: path.plugin,
                     reexports: Vec::new(),
                     in_progress,
-                });
-                self.imports.modules.len() - 1
+                })
             }
         };
         self.imports.own_sym.inspect(|&own| self.scopes.remove(name, own));

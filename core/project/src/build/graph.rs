@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use aowlsem_diag::Diagnostic;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::mentions::Relation;
 use super::scan::{FileId, Scan};
@@ -37,6 +37,8 @@ pub struct Group {
 pub struct Graph {
     groups: Vec<Group>,
     group_of: FxHashMap<FileId, GroupId>,
+    /// Each importer with each of its imports other than `system`.
+    edges: FxHashSet<(GroupId, GroupId)>,
     /// What every later module imports without saying so.
     pub system: Option<GroupId>,
 }
@@ -99,7 +101,7 @@ impl Graph {
     }
 
     pub fn connect(&mut self, importer: GroupId, import: GroupId) {
-        if !self[importer].imports.contains(&import) {
+        if self[importer].imports.first() != Some(&import) && self.edges.insert((importer, import)) {
             self[importer].imports.push(import);
         }
     }

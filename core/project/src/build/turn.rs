@@ -3,6 +3,7 @@
 use std::time::SystemTime;
 
 use aowlsem_check::{CheckOptions, SourceFile};
+use rustc_hash::FxHashSet;
 
 use super::Trust;
 use super::graph::{Graph, Group, GroupId, Outcome};
@@ -251,13 +252,14 @@ impl Turn<'_> {
 
     fn record(&self, checked: &Checked, results: Vec<Versions>) -> Record {
         let consulted = &checked.consulted;
-        let is_read = |import: &&SourceFile| consulted.modules.iter().any(|(suffix, _)| *suffix == import.suffix);
+        let read: FxHashSet<&str> = consulted.modules.iter().map(|(suffix, _)| suffix.as_str()).collect();
+        let direct: FxHashSet<GroupId> = self.group.imports.iter().copied().collect();
+        let is_read = |import: &&SourceFile| read.contains(import.suffix.as_str());
         let unread =
             consulted.imports.iter().filter(|import| !is_read(import)).map(|import| (&import.suffix, Usage::Read));
         let used = consulted.modules.iter().map(|(suffix, usage)| (suffix, *usage)).chain(unread);
-        let is_direct = |import: &&SourceFile| {
-            self.group_named(&import.suffix).is_some_and(|group| self.group.imports.contains(&group))
-        };
+        let is_direct =
+            |import: &&SourceFile| self.group_named(&import.suffix).is_some_and(|group| direct.contains(&group));
         let is_scanned =
             |include: &SourceFile| self.scan.find(&include.suffix).is_some_and(|file| self.group.files.contains(&file));
         // An include that the scan did not see cannot be watched, so such a module is checked every time.
