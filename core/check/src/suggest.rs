@@ -11,6 +11,9 @@ use crate::exprs::ObjectType;
 use crate::lookup::{Found, Search};
 use crate::pragmas::builtin_pragma_names;
 
+/// A search for a similar name looks at all names, so only this many of a module's first errors get one.
+const MAX_SEARCHES: usize = 100;
+
 /// An unknown name. Valid programs have many, in the arguments of templates, so the search waits for the report.
 pub struct Misspelling {
     error: usize,
@@ -44,7 +47,8 @@ impl<'a> Checker<'a> {
     }
 
     /// `problem`, which is that of the `err` node `error`, with help for a misspelt or unimported name.
-    pub fn with_suggestions(&mut self, problem: Problem, error: Node<'a>) -> Problem {
+    /// `earlier` problems have been found before it.
+    pub fn with_suggestions(&mut self, problem: Problem, error: Node<'a>, earlier: usize) -> Problem {
         let id = error.kid(1).as_int().unwrap_or(-1) as usize;
         let Ok(index) = self.misspellings.binary_search_by_key(&id, |misspelling| misspelling.error) else {
             return problem;
@@ -66,6 +70,9 @@ impl<'a> Checker<'a> {
         declared.retain(|sym| role == Role::Name || self.decl(*sym).is_routine());
         if let Some(&unseen) = declared.first() {
             return self.with_unseen_declaration(problem, unseen);
+        }
+        if earlier >= MAX_SEARCHES {
+            return problem;
         }
         let mut own: Vec<Name> = self.misspellings[index].locals.clone();
         own.extend(self.scopes.visible_names());

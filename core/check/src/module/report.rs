@@ -25,7 +25,7 @@ impl<'a> Checker<'a> {
             return inner;
         }
         let mut problem: Problem = match self.problem_of(node).cloned() {
-            Some(problem) => self.with_suggestions(problem, node),
+            Some(problem) => self.with_suggestions(problem, node, problems.len()),
             // The parser, a macro or a plugin made this one.
             None => Problem::error(
                 Code::UserError,

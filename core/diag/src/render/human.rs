@@ -10,6 +10,8 @@ use crate::{Diagnostic, Location, Sources};
 
 /// How many uses are shown at each end of a long trace.
 const TRACE_ENDS: usize = 3;
+/// The renderer goes through every line of a snippet, shown or not, so a mark more lines away than this gets its own.
+const SNIPPET_REACH: u32 = 200;
 
 /// A place to underline. The one without a text is the diagnostic's own.
 #[derive(Clone, Copy)]
@@ -54,8 +56,9 @@ fn excerpts<'d>(marks: Vec<Mark<'d>>, sources: &'d Sources) -> Vec<Element<'d>> 
         .into_iter()
         .partition(|mark| sources.file(&mark.place.file).is_some_and(|file| file.token(mark.place).is_some()));
     let mut elements: Vec<Element<'d>> = Vec::new();
-    while let Some(name) = shown.first().map(|mark| &mark.place.file) {
-        let in_file: Vec<Mark<'d>> = shown.extract_if(.., |mark| mark.place.file == *name).collect();
+    while let Some(Location { file: name, line, .. }) = shown.first().map(|mark| mark.place) {
+        let is_near = |place: &Location| place.file == *name && place.line.abs_diff(*line) <= SNIPPET_REACH;
+        let in_file: Vec<Mark<'d>> = shown.extract_if(.., |mark| is_near(mark.place)).collect();
         elements.extend(sources.file(name).and_then(|file| snippet(name, file, &in_file)).map(Element::from));
     }
     for Mark { place, text } in missing {

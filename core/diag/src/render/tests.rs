@@ -90,3 +90,13 @@ fn formats_are_parsed_by_name() {
     assert_eq!("JSON".parse(), Ok(Format::Json));
     assert!("xml".parse::<Format>().unwrap_err().contains("`xml`"));
 }
+
+#[test]
+fn a_distant_label_gets_its_own_snippet() {
+    let source = format!("let total = 1{}total = 2\n", "\n".repeat(1000));
+    let diagnostic = Diagnostic { place: at(1001, 0), ..sample() };
+    let shown = show(Format::Human, diagnostic, Some(source.as_bytes()));
+    let places = ["--> my app.nim:1001:1", "total = 2", "::: my app.nim:1:5", "declared with `let`"];
+    let offsets = places.map(|place| shown.find(place).expect(place));
+    assert!(offsets.is_sorted(), "{shown}");
+}
