@@ -260,7 +260,7 @@ fn misspellings(count: usize) -> String {
 }
 
 fn mismatches(count: usize) -> String {
-    each(count, |i| routine(&format!("step{i}"), "int", &format!("\n(asgn result (call step{i} \"a\"))")))
+    each(count, |i| routine(&format!("step{i}"), "int", "\n(asgn result (call step0 \"a\"))"))
 }
 
 /// The module `index`, whose routine calls that of its first import.

@@ -1,5 +1,6 @@
 //! Runs the case files through the executable. `tests/README.md` says how to write one.
 
+mod allocations;
 mod case;
 mod catalog;
 mod check;
@@ -59,6 +60,8 @@ fn main() -> ExitCode {
         with_nimony("nimsem::prelude".into(), prelude::compare),
         Trial::test("docs::examples", examples::check),
         Trial::test("docs::lowering", lowering::check),
+        // The optimiser leaves some allocations out.
+        Trial::test("allocations", allocations::check).with_ignored_flag(!cfg!(debug_assertions)),
     ];
     trials.extend(catalog::trials());
     for case in cases {
