@@ -4,7 +4,7 @@ use aowlsem_check::{
     CheckOptions, CompileTime, Host, MacroMode, NativeProgram, NativeRun, ParsedModule, Plugin, SourceFile,
     check_group, paths,
 };
-use aowlsem_diag::Diagnostic;
+use aowlsem_diag::{Diagnostic, Location};
 use aowlsem_ir::{Program, Target};
 use aowlsem_nif::{Arena, Name, Pools, Reader, write_module};
 use aowlsem_project::run::EngineOptions;
@@ -73,6 +73,18 @@ impl Host for Phases {
 
     fn is_library(&self, _path: &str) -> bool {
         self.suffix == SYSTEM_SUFFIX
+    }
+
+    fn library_modules(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn library_modules_exporting(&self, _name: &str) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn line_to_explain(&self) -> Option<&Location> {
+        None
     }
 
     fn parsed_include(&self, file: &SourceFile) -> Result<Vec<u8>, Box<Diagnostic>> {
