@@ -71,6 +71,10 @@ impl<'a> Checker<'a> {
     fn call_default(&mut self, ty: Node<'a>, pos: Pos) -> Node<'a> {
         let call: Node<'a> = self.arena.tree(Tag::Call, pos, &[self.choice_of_all(Name::DEFAULT, pos), ty]);
         let value: Node<'a> = self.call(call, AUTO, Allow::NONE, CallForm::Plain).node;
+        if value.is(Tag::Err) && ty.is(Tag::Array) && self.mentions_typevar(ty.kid(1)) {
+            // The array has no length yet, so each instance settles its default.
+            return call;
+        }
         if value.is(Tag::Err) && !ty.has_error() {
             let message: String = format!("`{}` has no default value", self.show_type(ty));
             let problem = Problem::error(Code::BadConstructor, pos, message)

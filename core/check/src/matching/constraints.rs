@@ -79,7 +79,7 @@ impl<'a> Matcher<'_, 'a> {
                         Tag::Enum | Tag::Int | Tag::UInt | Tag::Char | Tag::Bool | Tag::RangeType
                     )
                 }
-                _ => self.checker.is_ordinal(actual),
+                _ => self.checker.is_ordinal(actual) || self.checker.is_open_length(actual),
             },
             _ => match self.checker.type_decl(class) {
                 Some(TypeDecl { body, .. }) if body.is(Tag::Concept) => self.satisfies(class.as_sym(), body, actual),

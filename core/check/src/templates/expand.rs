@@ -45,6 +45,15 @@ impl<'a> Checker<'a> {
                 None => checker.expansion_of(Routine::of(decl), call),
             };
             let value: Typed<'a> = checker.expr(expansion, AUTO, allow);
+            if call
+                .result_type
+                .as_sym()
+                .and_then(|param| call.bindings.get(param))
+                .is_some_and(|ty| checker.is_open_length(ty))
+            {
+                // The result is an index of an array whose index type is still spelled as a length.
+                return Typed { ty: checker.int_type(), ..value };
+            }
             let is_generic: bool = !call.bindings.is_empty() && !call.result_type.is_empty();
             let result_type: Node<'a> =
                 if is_generic { checker.instantiate_type(call.result_type, call.bindings) } else { call.result_type };

@@ -11,12 +11,19 @@ use crate::exprs::range_operands;
 impl<'a> Checker<'a> {
     /// `(array ELEMENT INDEX)`, whose index becomes a range unless it depends on a generic parameter.
     pub(super) fn array_type(&mut self, node: Node<'a>) -> Node<'a> {
-        let element: Node<'a> = self.type_expr(node.kid(0), TypePlace::Annotation);
+        let element: Node<'a> = self.operand(node, 0);
+        let element: Node<'a> = self.type_expr(element, TypePlace::Annotation);
         let indices: Node<'a> = self.range_from_operator(node.kid(1), node.pos()).unwrap_or_else(|| {
             let index: Node<'a> = self.type_expr(node.kid(1), TypePlace::Argument);
             self.index_range(index, node.pos())
         });
         self.arena.rebuilt(node, &[element, indices])
+    }
+
+    /// Whether `index` is an array's length that waits for a static parameter.
+    pub fn is_open_length(&mut self, index: Node<'a>) -> bool {
+        self.decl_of(index).is(Tag::StaticTypeVar)
+            || (index.is_expr() && !index.is_type() && self.mentions_typevar(index))
     }
 
     fn index_range(&mut self, index: Node<'a>, array_pos: Pos) -> Node<'a> {
