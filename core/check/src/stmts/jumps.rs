@@ -27,6 +27,13 @@ impl<'a> Checker<'a> {
         if let Some(message) = misplaced {
             return self.error(Code::Misplaced, node, message);
         }
+        let is_bare_return: bool = node.is(Tag::Return) && operand.is_empty();
+        if is_bare_return && routine.kind == Tag::Iterator && !routine.result_type.is_void() {
+            // The backend inlines the iterator, so this would leave the routine that loops over it.
+            let problem =
+                Problem::error(Code::Unsupported, node.pos(), "Nimony does not support `return` in an iterator");
+            return self.fail(problem.help("leave the loop with `break`, or put the rest under an `if`"), node);
+        }
         let checked: Node<'a> = match node.tag() {
             Tag::Return if operand.is_empty() => {
                 self.routine.result.map_or(operand, |result| Node::sym(result, node.pos()))
