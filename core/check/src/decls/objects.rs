@@ -24,7 +24,8 @@ struct Members<'a> {
 impl<'a> Checker<'a> {
     pub fn object_body(&mut self, node: Node<'a>, owner: Sym, is_exported: bool) -> Node<'a> {
         let outer_numbers = std::mem::take(&mut self.numbering.fields);
-        let mut parts: Vec<Node<'a>> = vec![self.parent(node.kid(0), owner)];
+        let parent: Node<'a> = self.operand(node, 0);
+        let mut parts: Vec<Node<'a>> = vec![self.parent(parent, owner)];
         let mut members = Members { owner, is_exported, is_sum: false, is_guarded: false, names: FxHashMap::default() };
         self.scopes.enter_alike();
         parts.extend(node.kids_from(1).iter().map(|member| self.object_part(*member, &mut members)));

@@ -80,7 +80,9 @@ impl<'a> Checker<'a> {
         let source: TypeDecl<'a> = TypeDecl::of(node);
         let base: Name = self.base_name(sym);
         let base: Name = self.pools.names.with_suffix(base, ".Obj");
-        let (object_sym, object) = (self.new_global(base), source.body.kid(0));
+        let is_local: bool = self.symbols().module(sym).is_none();
+        let object_sym: Sym = if is_local { self.new_local(base) } else { self.new_global(base) };
+        let object: Node<'a> = source.body.kid(0);
         let mut named: Node<'a> = Node::sym(object_sym, object.pos());
         if typevars.is(Tag::TypeVars) {
             let as_argument =

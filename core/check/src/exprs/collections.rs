@@ -15,7 +15,10 @@ pub fn range_operands<'a>(pools: &mut Pools, node: Node<'a>) -> Option<(Pos, [No
     }
     let is_range: bool =
         matches!(node.tag(), Tag::Call | Tag::Infix) && pools.name_of(node.kid(0)) == Some(Name::DOT_DOT);
-    is_range.then(|| (node.kid(1).pos(), [node.kid(1), node.kid(2)]))
+    let [_, first, last] = node.parts();
+    // As in `Checker::operand`.
+    let quoted: Option<Name> = (is_range && first.is(Tag::Quoted)).then(|| pools.name_of(first)).flatten();
+    is_range.then(|| (first.pos(), [quoted.map_or(first, |name| Node::ident(name, last.pos())), last]))
 }
 
 /// The type of a literal's elements: the expected one, or else that of the first.
@@ -72,8 +75,9 @@ impl<'a> Checker<'a> {
         for count in 0..node.kids().len() {
             let element: Node<'a> = self.operand(node, count);
             if element.is(Tag::Kv) {
+                let key: Node<'a> = self.operand(element, 0);
                 let key: Typed<'a> =
-                    self.expect(element.kid(0), if expected.is(Tag::Array) { expected.kid(1) } else { index_type });
+                    self.expect(key, if expected.is(Tag::Array) { expected.kid(1) } else { index_type });
                 index_type = if index_type.is(Tag::Auto) { key.ty } else { index_type };
                 match self.fold(key.node).ordinal() {
                     Some(index) if count == 0 => first_index = index,
@@ -119,9 +123,9 @@ impl<'a> Checker<'a> {
             return self.empty_literal(Tag::SetConstr, Tag::Set, node, expected, allow);
         }
         let mut elements: Elements<'a> = Elements::of(expected, Tag::Set);
-        let members: NodeList<'a> = node.kids().iter().map(|member| self.set_member(*member, &mut elements)).collect();
+        let members: Node<'a> = self.map_operands(node, |checker, member| checker.set_member(member, &mut elements));
         let ty: Node<'a> = self.settled(self.arena.tree(Tag::Set, node.pos(), &[elements.ty]));
-        let literal: Node<'a> = self.arena.joined(Tag::SetConstr, node.pos(), &[ty], &members);
+        let literal: Node<'a> = self.arena.joined(Tag::SetConstr, node.pos(), &[ty], members.kids());
         match self.set_element_problem(elements.ty, node.kid(0).pos()) {
             Some(problem) => Typed::new(self.fail(problem, literal), expected),
             None => self.typed_as(literal, ty, expected),

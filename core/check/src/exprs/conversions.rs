@@ -119,7 +119,8 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn cast(&mut self, node: Node<'a>, expected: Node<'a>) -> Typed<'a> {
-        let target: Typed<'a> = self.annotation(node.kid(0), TypePlace::Annotation);
+        let target: Node<'a> = self.operand(node, 0);
+        let target: Typed<'a> = self.annotation(target, TypePlace::Annotation);
         let value: Typed<'a> = self.infer(node.kid(1));
         let checked: Node<'a> = self.arena.like(node, &[target.node, value.node]);
         if value.node.is(Tag::Err) {

@@ -83,11 +83,13 @@ impl<'a> Checker<'a> {
     }
 
     /// Makes the code in the file of `decl_pos` count as written by the module of `sym`, until `authors` is cut back.
+    /// A routine that a template keeps to itself has no module, and sees what this one does.
     pub fn push_author(&mut self, sym: Sym, decl_pos: Pos) {
-        self.authors.push((self.positions().file(decl_pos), self.symbols().module(sym).unwrap_or(self.module)));
+        self.authors.push((self.positions().file(decl_pos), self.symbols().module(sym).unwrap_or(Name::EMPTY_TEXT)));
     }
 
     pub fn is_visible_to(&self, field: Field<'a>, module: Name) -> bool {
+        let module: Name = if module == Name::EMPTY_TEXT { self.module } else { module };
         field.is_exported() || self.symbols().module(field.owner).is_none_or(|owner| owner == module)
     }
 }

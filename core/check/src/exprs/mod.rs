@@ -167,4 +167,18 @@ impl<'a> Checker<'a> {
             None => kid,
         }
     }
+
+    /// `parent` with each `operand` passed through `check`.
+    pub fn map_operands(
+        &mut self,
+        parent: Node<'a>,
+        mut check: impl FnMut(&mut Self, Node<'a>) -> Node<'a>,
+    ) -> Node<'a> {
+        let mut next: usize = 0;
+        self.arena.map(parent, |_| {
+            let operand: Node<'a> = self.operand(parent, next);
+            next += 1;
+            check(self, operand)
+        })
+    }
 }

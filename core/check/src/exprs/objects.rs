@@ -13,9 +13,11 @@ use crate::generics::Bindings;
 impl<'a> Checker<'a> {
     pub(super) fn object_literal(&mut self, node: Node<'a>, expected: Node<'a>) -> Typed<'a> {
         if let Some(branch) = node.kid(0).as_ident().and_then(|name| self.sum_branch_named(name)) {
-            return self.sum_literal(node, branch, expected);
+            let wanted: Option<Sym> = self.sum_branch_in(expected, self.base_name(branch));
+            return self.sum_literal(node, wanted.unwrap_or(branch), expected);
         }
-        let mut ty: Node<'a> = self.annotation(node.kid(0), TypePlace::Annotation).ty;
+        let written: Node<'a> = self.operand(node, 0);
+        let mut ty: Node<'a> = self.annotation(written, TypePlace::Annotation).ty;
         let Some(mut object) = self.object_type(ty) else { return Typed::new(self.not_an_object(node, ty), ty) };
         if object.decl.is_generic() && object.bindings.is_empty() {
             let inferred: Option<Node<'a>> = self.infer_object_type(object.sym, &object.body.fields(), node);
@@ -99,11 +101,18 @@ impl<'a> Checker<'a> {
     /// The instance of `generic` whose `fields` have the types of the values in the constructor `node`.
     fn infer_object_type(&mut self, generic: Sym, fields: &[Node<'a>], node: Node<'a>) -> Option<Node<'a>> {
         let mut bindings: Bindings<'a> = Bindings::default();
+        let mut instances: Vec<[Node<'a>; 2]> = Vec::new();
         for entry in node.kids_from(1).iter().filter(|entry| entry.is(Tag::Kv)) {
             let name: Option<Name> = self.name_of(entry.kid(0));
             if let Some(&field) = fields.iter().find(|field| self.name_of(field.kid(0)) == name) {
                 let actual: Node<'a> = self.infer(entry.kid(1)).ty;
-                self.bind_by_shape(Local::of(field).ty, actual, &mut bindings);
+                self.bind_by_shape(Local::of(field).ty, actual, &mut bindings, &mut instances);
+            }
+        }
+        // nimsem does not look inside instances, so they decide only what nothing else has.
+        while let Some([formal, instance]) = instances.pop() {
+            if let Some(decl) = self.type_decl(instance) {
+                self.bind_by_shape(formal, decl.typevars, &mut bindings, &mut instances);
             }
         }
         let params: &[Node<'a>] = TypeDecl::of(self.decl(generic)).typevars.kids();
@@ -113,19 +122,26 @@ impl<'a> Checker<'a> {
         Some(self.annotation(applied, TypePlace::Annotation).ty)
     }
 
-    fn bind_by_shape(&mut self, formal: Node<'a>, mut actual: Node<'a>, bindings: &mut Bindings<'a>) {
+    /// Binds the generic parameters in `formal`. Each part that meets an instance goes to `instances` with it.
+    fn bind_by_shape(
+        &mut self,
+        formal: Node<'a>,
+        actual: Node<'a>,
+        bindings: &mut Bindings<'a>,
+        instances: &mut Vec<[Node<'a>; 2]>,
+    ) {
         if let Some(param) = formal.as_sym().filter(|&sym| self.decl(sym).is(Tag::TypeVar)) {
             return bindings.set(param, bindings.get(param).unwrap_or(actual));
         }
-        if formal.is(Tag::At) {
-            actual = self.type_decl(actual).map_or(actual, |instance| instance.typevars);
+        if formal.is(Tag::At) && actual.is(Tag::Sym) {
+            instances.push([formal, actual]);
         }
         if formal.tag() == actual.tag() {
             formal
                 .kids()
                 .iter()
                 .zip(actual.kids())
-                .for_each(|(formal, actual)| self.bind_by_shape(*formal, *actual, bindings));
+                .for_each(|(formal, actual)| self.bind_by_shape(*formal, *actual, bindings, instances));
         }
     }
 

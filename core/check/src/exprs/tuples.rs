@@ -55,7 +55,8 @@ impl<'a> Checker<'a> {
             return Typed::new(self.malformed(node, "a tuple type with one field for each value"), expected);
         }
         let mut parts: NodeList<'a> = NodeList::from_slice(&[ty.node]);
-        for (&member, field) in node.kids_from(1).iter().zip(tuple.kids()) {
+        for (index, field) in tuple.kids().iter().enumerate() {
+            let member: Node<'a> = self.operand(node, index + 1);
             let value: Node<'a> = self.expect(member.unnamed(), field.unnamed()).node;
             parts.push(if member.is(Tag::Kv) { self.arena.like(member, &[member.kid(0), value]) } else { value });
         }

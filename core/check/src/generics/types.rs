@@ -43,7 +43,10 @@ impl<'a> Checker<'a> {
         }
         let (typevar_uses, mut bindings) = (self.typevar_uses, Bindings::default());
         let mut parts: NodeList<'a> = NodeList::from_slice(&[head]);
-        parts.extend(params.iter().zip(args).map(|(param, arg)| self.generic_argument(*param, *arg, &mut bindings)));
+        for (index, &param) in params.iter().enumerate() {
+            let arg: Node<'a> = self.operand(node, index + 1);
+            parts.push(self.generic_argument(param, arg, &mut bindings));
+        }
         let (application, is_concrete) = (self.arena.rebuilt(node, &parts), self.typevar_uses == typevar_uses);
         // A nominal type applied to generic parameters has no instance; an alias is expanded all the same.
         if application.has_error() || (!is_concrete && decl.body.is_nominal()) {

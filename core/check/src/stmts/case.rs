@@ -89,7 +89,9 @@ impl<'a> Checker<'a> {
     pub fn labels_of(&mut self, branch: Node<'a>, labels: &mut Labels<'a>) -> Node<'a> {
         match branch.kid(0) {
             _ if branch.is(Tag::Else) => Node::NOTHING,
-            values if values.is(Tag::Ranges) => self.arena.map(values, |value| self.label(value, labels)),
+            values if values.is(Tag::Ranges) => {
+                self.map_operands(values, |checker, value| checker.label(value, labels))
+            }
             other => self.malformed(other, "`ranges`"),
         }
     }
@@ -105,12 +107,18 @@ impl<'a> Checker<'a> {
             let range: Node<'a> = self.arena.tree(Tag::Range, pos, &[first.0, last.0]);
             return self.cover(range, node.pos(), first.1.zip(last.1), labels);
         }
-        // The two checks below that leave no node are nimsem's, and the types and magics in them show in the output.
+        // This check leaves no node. It is nimsem's, and the types and magics in it show in the output.
         if node.is(Tag::Curly) {
             let set: Node<'a> = self.settled(self.arena.tree(Tag::Set, node.pos(), &[labels.ty]));
             self.expect(node, set);
-            return self.arena.map(node, |member| self.label(member, labels)).retagged(Tag::Splice);
+            return self.map_operands(node, |checker, member| checker.label(member, labels)).retagged(Tag::Splice);
         }
+        self.constant_label(node, labels)
+    }
+
+    /// A label that is one constant: an ordinal, or a set that stands for its members.
+    pub(super) fn constant_label(&mut self, node: Node<'a>, labels: &mut Labels<'a>) -> Node<'a> {
+        // An ordinal is checked twice, as nimsem does.
         let value: Typed<'a> = self.expr(node, AUTO, if node.is_tree() { Allow::NONE } else { Allow::EMPTY });
         let set: Node<'a> = if value.ty.unmodified().is(Tag::Set) { self.fold(value.node) } else { Node::EMPTY };
         if !set.is(Tag::SetConstr) {

@@ -30,6 +30,17 @@ impl<'a> Checker<'a> {
         self.lookup(name, Search::All).into_iter().find(|&sym| self.is_sum_branch(sym))
     }
 
+    /// The branch of this name in `ty`, if that is a sum type.
+    pub fn sum_branch_in(&mut self, ty: Node<'a>, name: Name) -> Option<Sym> {
+        let selector: Node<'a> = variant_of(self.object_type(ty.unmodified())?.body)?.kid(0);
+        let kinds: Node<'a> = self.structure(Local::of(selector).ty);
+        self.enum_member_named(kinds, name).filter(|_| kinds.is(Tag::SumEnum))
+    }
+
+    fn branch_ordinal(&mut self, branch: Sym) -> Option<i128> {
+        Local::of(self.decl(branch)).value.kid(0).as_integer()
+    }
+
     /// The fields of one branch in the body of a sum type.
     pub fn branch_fields(&mut self, body: Node<'a>, branch: Sym) -> Vec<Node<'a>> {
         let name: Name = self.base_name(branch);
@@ -73,8 +84,10 @@ impl<'a> Checker<'a> {
         shared: &mut Node<'a>,
     ) -> Node<'a> {
         let mut bound: Vec<(Node<'a>, Node<'a>)> = Vec::new();
-        let values: Node<'a> = self.arena.map(branch.kid(0), |label| {
-            if label.is_call() { self.pattern(label, matched, labels, &mut bound) } else { self.label(label, labels) }
+        let values: Node<'a> = self.map_operands(branch.kid(0), |checker, label| match label.tag() {
+            _ if label.is_call() => checker.pattern(label, matched, labels, &mut bound),
+            Tag::Curly => checker.constant_label(label, labels),
+            _ => checker.label(label, labels),
         });
         let body: Node<'a> = self.scoped(|checker| {
             if bound.is_empty() {
@@ -106,8 +119,11 @@ impl<'a> Checker<'a> {
                 checked.push(self.cover(error, name.pos(), None, labels));
                 continue;
             };
-            let ordinal: Option<i128> = Local::of(self.decl(branch)).value.kid(0).as_integer();
-            checked.push(self.cover(Node::sym(branch, name.pos()), name.pos(), ordinal.zip(ordinal), labels));
+            let ordinal: Option<i128> = self.branch_ordinal(branch);
+            // nimsem names the nearest branch of this name, even another type's. That is right only at the same ordinal.
+            let nearest: Option<Sym> = self.sum_branch_named(self.base_name(branch));
+            let label: Sym = nearest.filter(|&nearest| self.branch_ordinal(nearest) == ordinal).unwrap_or(branch);
+            checked.push(self.cover(Node::sym(label, name.pos()), name.pos(), ordinal.zip(ordinal), labels));
             let own: Vec<Node<'a>> = self.branch_fields(matched.object.body, branch);
             let first_field = |fields: &[Node<'a>]| fields.first().and_then(|field| field.declared_sym());
             if first_field(fields.get_or_insert_with(|| own.clone())) != first_field(&own) {

@@ -91,7 +91,7 @@ impl<'a> Checker<'a> {
 
     fn tuple_type(&mut self, node: Node<'a>) -> Node<'a> {
         let checked: Node<'a> = self.scoped(|checker| {
-            checker.arena.map(node, |member| {
+            checker.map_operands(node, |checker, member| {
                 let name: Option<Node<'a>> = member.is(Tag::Kv).then(|| checker.tuple_field_name(member.kid(0)));
                 let ty: Node<'a> = checker.type_expr(member.unnamed(), TypePlace::Annotation);
                 name.map_or(ty, |name| checker.arena.rebuilt(member, &[name, ty]))

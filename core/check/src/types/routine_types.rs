@@ -15,7 +15,8 @@ impl<'a> Checker<'a> {
         let source: Signature<'a> = Signature::of(if is_short { node } else { node.retagged(Tag::Proc) });
         let (params, result, pragmas): (Node<'a>, Node<'a>, Pragmas<'a>) = self.scoped(|checker| {
             let params: Node<'a> = checker.params(source.params);
-            let result: Node<'a> = checker.type_expr(source.result, TypePlace::Result);
+            let result: Node<'a> = if is_short { source.result } else { checker.operand(node, 5) };
+            let result: Node<'a> = checker.type_expr(result, TypePlace::Result);
             (params, result, checker.decl_pragmas(source.pragmas, Tag::Proc, None))
         });
         let params: Node<'a> = self.with_c_varargs(params, pragmas.varargs);
