@@ -46,11 +46,11 @@ impl<'a> Checker<'a> {
 
     /// The type below any `distinct` and range, and its shape.
     fn shape(&mut self, ty: Node<'a>) -> (Node<'a>, Shape<'a>) {
-        let ty: Node<'a> = self.distinct_base(ty.unmodified()).0;
+        let ty: Node<'a> = ty.unmodified();
         let structure: Node<'a> = self.structure(ty);
         let shape: Shape<'a> = match (structure.tag(), ty.as_sym()) {
             (_, Some(Sym::STRING)) | (Tag::CString, _) => Shape::List(Tag::StrLit, builtin::CHAR),
-            (Tag::RangeType, _) => return self.shape(structure.kid(0)),
+            (Tag::RangeType | Tag::Distinct, _) => return self.shape(structure.kid(0)),
             (Tag::Int | Tag::UInt | Tag::Char | Tag::Bool, _) => Shape::Ordinal(structure.tag()),
             _ if structure.is_enum() => Shape::Ordinal(Tag::Int),
             (Tag::Float, _) => Shape::Float,

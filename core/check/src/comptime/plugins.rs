@@ -109,7 +109,9 @@ impl<'a> Checker<'a> {
             let mut pending = std::mem::take(&mut self.executions.rewrites.pending);
             self.executions.rewrites.done.extend(pending.iter().filter_map(|(path, _)| path.as_string()));
             pending.sort_by_key(|(_, ty)| ty.is_none());
+            let statements: usize = tree.kids().len();
             tree = self.with_instances(tree);
+            self.list_types_again(tree.kids_from(statements));
             for (path, ty) in pending {
                 if tree.has_error() {
                     return tree;

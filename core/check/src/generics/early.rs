@@ -1,8 +1,8 @@
-//! Instances that are finished out of turn, because they are to be run at compile time.
+//! Instances that are finished out of turn, for the sake of compile-time code.
 
 use aowlsem_ir::builtin::AUTO;
-use aowlsem_ir::{Hook, HookSet, Routine, TypeDecl};
-use aowlsem_nif::{Node, Sym};
+use aowlsem_ir::{Hook, HookSet, Routine, Syntax, TypeDecl};
+use aowlsem_nif::{Node, Sym, Tag};
 
 use crate::checker::Checker;
 use crate::decls::Pass;
@@ -16,6 +16,16 @@ impl<'a> Checker<'a> {
         };
         let instance: Node<'a> = self.substituted_routine(Routine::of(generic), sym, application);
         self.routine(instance, Pass::Instance, AUTO).node
+    }
+
+    /// Has the types among `written` written once more, as nimsem does each time that a plugin rewrites the module.
+    pub fn list_types_again(&mut self, written: &[Node<'a>]) {
+        for &decl in written.iter().filter(|decl| decl.is(Tag::Type)) {
+            match TypeDecl::of(decl).origin() {
+                Some(_) => self.instances.types.extend(decl.declared_sym()),
+                None => self.declarations.sum_enums.push(decl),
+            }
+        }
     }
 
     /// Gives the instance of a type its hooks and methods, whose bodies stay unchecked.

@@ -2,13 +2,13 @@
 
 use std::fs::File;
 
-use aowlsem_check::SourceFile;
+use aowlsem_check::{CheckOptions, SourceFile};
 use aowlsem_diag::{Code, Diagnostic};
 
 use crate::disk::{self, Stamp};
 use crate::fault::{Fallible, fault, unwritable};
 use crate::workspace::Workspace;
-use crate::{CacheLayout, FileLibrary, Options, Project, Report, paths};
+use crate::{CacheLayout, FileLibrary, Options, Project, Report, SYSTEM_SUFFIX, paths};
 
 /// Starts the name of the folder, inside the cache, that the plugins of one source folder share.
 const CACHE_PREFIX: &str = "plugins_";
@@ -83,7 +83,18 @@ fn options_for(user: &Workspace, source: &SourceFile) -> Fallible<Options> {
         options.target.define(symbol);
     }
     options.warnings.switch_all(false);
-    let name: String = format!("{CACHE_PREFIX}{:08x}", disk::stamp(&options.base_dir) as u32);
+    options = options.with_driver_defines();
+    options.system_file = shared_system(user, &options);
+    let name: String = format!("{CACHE_PREFIX}{:08x}", disk::stamp((&options.base_dir, &options.system_file)) as u32);
     options.cache_dir = Some(CacheLayout::new(given.cache_dir()).file(&name));
-    Ok(options.with_driver_defines())
+    Ok(options)
+}
+
+/// The user's checked `std/system`, if the plugin's would be the same. It is a third of a plugin's sources.
+fn shared_system(user: &Workspace, plugin: &Options) -> Option<String> {
+    let CheckOptions { is_system, no_system, compat, .. } = user.options.check;
+    let is_alike: bool = user.options.target == plugin.target && compat == plugin.check.compat;
+    let is_at_hand: bool =
+        !is_system && !no_system && !user.store.layout.keeps_docs && user.store.unsaved(SYSTEM_SUFFIX).is_none();
+    (is_alike && is_at_hand).then(|| user.store.paths(SYSTEM_SUFFIX).typed).filter(|path| disk::status(path).is_some())
 }
