@@ -70,7 +70,7 @@ impl Sandbox {
     pub fn run(&self, program: impl AsRef<OsStr>, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Outcome<Run> {
         let mut command: Command = Command::new(program);
         command.args(arguments).current_dir(self.0.path());
-        for variable in ["NIMONY_HOME", "AOWLSEM_DIAGNOSTICS", "AOWLSEM_WARNINGS_OFF"] {
+        for variable in ["NIMONY_HOME", "AOWLSEM_DIAGNOSTICS", "AOWLSEM_MACROS", "AOWLSEM_WARNINGS_OFF"] {
             command.env_remove(variable);
         }
         let Output { status, stdout, stderr } = retry_while_busy(|| command.output())?;

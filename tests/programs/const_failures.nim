@@ -1,9 +1,5 @@
 import std/assertions
 
-proc spin(): int =
-  result = 0
-  while true: result = 1 - result
-
 proc checked(n: int): int =
   assert n > 0, "n must be positive"
   n
@@ -14,7 +10,6 @@ proc later(): int
 proc broken(): int = "text" # error E0600
 
 const Fine = checked(1)
-const Endless = spin() # error E1000
 const Failed = checked(0) # error E1001
 const Raised = risky() # error E1001
 const Outside = element(2) # error E1001

@@ -1,4 +1,5 @@
 # A plugin of each kind but the type plugin, which takes the same way as the module's.
+# The pragma is met in two phases, so the module plugin runs twice, as it does under nimsem.
 import std/syncio
 
 {.plugin: "signer".}

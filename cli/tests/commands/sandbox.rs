@@ -71,7 +71,11 @@ impl Sandbox {
 
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(&self.0).env("NIMONY_HOME", TOOLCHAIN).env_remove("AOWLSEM_DIAGNOSTICS");
+        command
+            .current_dir(&self.0)
+            .env("NIMONY_HOME", TOOLCHAIN)
+            .env_remove("AOWLSEM_DIAGNOSTICS")
+            .env_remove("AOWLSEM_MACROS");
         command
     }
 

@@ -8,18 +8,24 @@ use aowlsem_project::Installation;
 
 use crate::sandbox::{AOWLSEM, Run, Sandbox};
 
-/// The root of a built Nimony, and a program whose generic reaches the main module through another.
-fn project(test: &str) -> Option<(String, Sandbox)> {
+/// The root of a built Nimony. Without one, `test` is reported as skipped.
+pub fn installed_root(test: &str) -> Option<String> {
     let Some(nimony) = Installation::find(None, "/").unwrap().filter(|nimony| nimony.tool("nimony").is_some()) else {
         // Written directly, since the test harness hides what `eprintln!` prints.
         std::io::stderr().write_all(format!("skipped: {test}, for want of Nimony\n").as_bytes()).unwrap();
         return None;
     };
+    Some(nimony.root)
+}
+
+/// The root of a built Nimony, and a program whose generic reaches the main module through another.
+fn project(test: &str) -> Option<(String, Sandbox)> {
+    let root = installed_root(test)?;
     let sandbox = Sandbox::plain();
     sandbox.write("bottom.nim", "proc pick*[T](x, y: T): T = x\n");
     sandbox.write("middle.nim", "import bottom\nproc relay*[T](x, y: T): T = pick(x, y)\n");
     sandbox.write("main.nim", "import std/syncio, middle\necho relay(1, 2)\n");
-    Some((nimony.root, sandbox))
+    Some((root, sandbox))
 }
 
 #[test]

@@ -111,7 +111,7 @@ impl Workspace {
                 program,
                 base_dir,
                 folders,
-                format!("{target:?}{flags:?}{warnings:?}{layouts:?}{macros:?}{:?}", engines.at_compile_time().limits),
+                format!("{target:?}{flags:?}{warnings:?}{layouts:?}{macros:?}{engines:?}"),
             ))
         })
     }
