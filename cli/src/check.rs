@@ -23,7 +23,8 @@ pub fn run(arguments: Arguments<'_>, reporter: &Reporter) -> Fallible<ExitCode> 
 
 /// Checks the program `file` as the driver would. The project is never freed, since the process ends with it.
 pub fn check_program(arguments: &Arguments<'_>, file: &str) -> Fallible<(ManuallyDrop<Project>, Report)> {
-    let options: Options = arguments.apply_to(Options::for_program(file)?)?.with_driver_defines();
+    let mut options: Options = arguments.apply_to(Options::for_program(file)?)?.with_driver_defines();
+    options.engines.traces_only_program = arguments.command == "run";
     let mut project = ManuallyDrop::new(Project::new(options)?);
     let (start, is_watched) = (Instant::now(), io::stderr().is_terminal());
     let bar: OnceLock<ProgressBar> = OnceLock::new();

@@ -47,7 +47,7 @@ impl<'a> Evaluator<'a> {
         state.natives.set_variables(&mut state.memory, self.arguments.len() as u64, arguments, environment)?;
         let mut machine = Machine { state, source, host };
         let value: Outcome<Node<'a>> = machine.evaluate(expr, ty.unmodified());
-        machine.finish_observing().and(value)
+        machine.finish_observing().and(value).and_then(|value| machine.flush().map(|()| value))
     }
 }
 

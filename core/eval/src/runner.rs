@@ -124,7 +124,7 @@ impl<'a> Machine<'_, 'a> {
         self.invoke(function, self.state.memory.stack_start())
     }
 
-    fn flush(&mut self) -> Outcome<()> {
+    pub(crate) fn flush(&mut self) -> Outcome<()> {
         let name: Name = self.program().intern(FLUSH_ROUTINE);
         let flush: Sym = self.program().pools.symbols.intern(SymParts::global(name, 0, Name::SYSTEM_MODULE));
         let has_system: bool = self.has_read_module(Name::SYSTEM_MODULE);

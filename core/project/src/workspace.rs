@@ -101,6 +101,7 @@ impl Workspace {
     pub fn settings_stamp(&self) -> Stamp {
         *self.settings_stamp.get_or_init(|| {
             let Options { target, base_dir, check, warnings, macros, engines, .. } = &self.options;
+            let aowlsem_eval::Options { limits, trace, .. } = engines.at_compile_time();
             let program = std::env::current_exe().ok().and_then(|path| disk::status(path.to_str()?));
             let flags = CheckOptions { is_main: false, is_system: false, ..*check };
             let (folders, layouts) =
@@ -111,7 +112,7 @@ impl Workspace {
                 program,
                 base_dir,
                 folders,
-                format!("{target:?}{flags:?}{warnings:?}{layouts:?}{macros:?}{engines:?}"),
+                format!("{target:?}{flags:?}{warnings:?}{layouts:?}{macros:?}{limits:?}{trace:?}"),
             ))
         })
     }

@@ -16,6 +16,8 @@ pub struct EngineOptions {
     pub max_memory: Option<u64>,
     pub bound_checks: Option<bool>,
     pub trace: Trace,
+    /// Whether the trace is for a program that is about to be run, and leaves out its compile-time code.
+    pub traces_only_program: bool,
 }
 
 fn number<T: FromStr>(flag: &Flag<'_>) -> Fallible<Option<T>> {
@@ -42,7 +44,8 @@ impl EngineOptions {
 
     /// For constants, macros and plugins, whose indices are always checked.
     pub fn at_compile_time(&self) -> aowlsem_eval::Options {
-        self.with_defaults(Limits::COMPILE_TIME)
+        let trace: Trace = if self.traces_only_program { Trace::default() } else { self.trace };
+        aowlsem_eval::Options { trace, ..self.with_defaults(Limits::COMPILE_TIME) }
     }
 
     pub fn for_program(&self, target: &Target) -> aowlsem_eval::Options {
