@@ -189,6 +189,9 @@ pub enum Instr {
 
 const _: () = assert!(size_of::<Instr>() == 24);
 
+/// A variant of `Instr` that takes a constant.
+pub type ImmInstr = fn(WithImm) -> Instr;
+
 impl Instr {
     pub fn unary(op: Unary, operands: One) -> Instr {
         match op {
@@ -227,7 +230,7 @@ impl Instr {
     }
 
     /// The instruction for `op` with a constant on the right, if there is one, and the constant as it takes it.
-    pub fn with_imm(op: Binary, imm: u64) -> Option<(fn(WithImm) -> Instr, u64)> {
+    pub fn with_imm(op: Binary, imm: u64) -> Option<(ImmInstr, u64)> {
         let is_power: bool = imm.is_power_of_two() && imm < 1 << 63;
         Some(match op {
             Binary::Add => (Instr::AddImm, imm),
