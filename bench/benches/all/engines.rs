@@ -15,6 +15,9 @@ use criterion::Criterion;
 
 use crate::{Group, slow_group};
 
+/// The tree-walker takes seconds for each run, so it gets only this program unless `AOWLSEM_BENCH_ALL` is set.
+const WALKED: &str = "recursion.nim";
+
 pub fn run(criterion: &mut Criterion, folder: &Folder) {
     if let Library::Prelude = folder.library {
         return println!("The engines are skipped: their programs need Nimony's parser and library.");
@@ -33,7 +36,9 @@ pub fn run(criterion: &mut Criterion, folder: &Folder) {
             Folder::expect_clean(project.check(&file));
             project
         });
-        for (engine_name, engine) in [("vm", Engine::Vm), ("tree", Engine::Tree)] {
+        let is_walked: bool = path.ends_with(WALKED) || std::env::var_os("AOWLSEM_BENCH_ALL").is_some();
+        for (engine_name, engine) in [("vm", Engine::Vm)].into_iter().chain(is_walked.then_some(("tree", Engine::Tree)))
+        {
             group.bench_function(format!("{name}/{engine_name}"), |bencher| {
                 let project: &Project = &project;
                 bencher.iter(|| assert_eq!(on_large_stack(|| output_of(project, &file, engine)), expected));
