@@ -51,7 +51,7 @@ fn installation(nimony: &Nimony) -> Outcome<Sandbox> {
         sandbox.install(&tool, name)?;
     }
     sandbox.install(Path::new(AOWLSEM), "nimsem")?;
-    for folder in ["lib", "src", "vendor"].into_iter().filter(|folder| nimony.root.join(folder).is_dir()) {
+    for folder in ["doc", "lib", "src", "vendor"].into_iter().filter(|folder| nimony.root.join(folder).is_dir()) {
         copy_folder(&nimony.root.join(folder), &sandbox.path(folder))?;
     }
     Ok(sandbox)

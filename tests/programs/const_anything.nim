@@ -73,6 +73,8 @@ proc colours(): Table[string, Colour] =
   result = initTable[string, Colour]()
   result["sky"] = blue
 
+proc leaves(): seq[Tree] = @[Tree(kind: leaf, value: Grid[1][0])]
+
 const
   Total = total()
   Even = isEven(10)
@@ -89,6 +91,8 @@ const
   Colours = colours()
   Explicit = boxed[string]("boxed")
   Ticket = nextTicket()
+  Rows = Grid
+  Leaves = leaves()
 
 type Code = enum
   first = total(), second
@@ -100,12 +104,17 @@ proc inGeneric[T](x: T): int =
 proc inBody(): int =
   const Step = 3
   const Late = doubled(total()) + rescued() * Step
-  Late
+  const Copse = tree()
+  Late + Copse.children.len
 
 echo Total, " ", Even, " ", Destroyed, " ", Speech, " ", Favourite, " ", Name, " ", green in Warm, " ", int(Height)
 echo Forest.children[1].value, " ", Rescued, " ", Safe, " ", Captured, " ", Colours.getOrDefault("sky")
 echo Explicit.content, " ", Ticket, " ", ord(second), " ", inGeneric('x'), " ", inBody()
+echo Rows[1][1], " ", Leaves[0].value
 #### helper.nim
+proc grid(): seq[seq[int]] = @[@[1], @[2, 3]]
+const Grid* = grid()
+
 var tickets = 100
 
 proc nextTicket*(): int =

@@ -19,7 +19,7 @@ proc corner(): Point = Point(x: 3, y: -4, name: "a name that is not inline")
 proc nothing(): seq[int] = @[]
 proc bag(): Bag = Bag(items: @["a", "bc"], weight: 1.5'f32)
 proc digits(): array[3, int16] = [1'i16, 2'i16, 3'i16]
-proc grid(): seq[seq[int]] = @[@[1], @[2, 3]]
+proc grid(): seq[array[2, int]] = @[[0, 1], [2, 3]]
 
 const
   Area = square(7) + 1

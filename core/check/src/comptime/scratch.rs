@@ -205,8 +205,10 @@ impl<'a> Source<'a> for Scratch<'a> {
         let decl: Node<'a> = self.runnable(sym)?;
         // What lowering objects to is reported when the module itself is lowered.
         let (stmts, _) = self.lower(self.checker.arena.tree(Tag::Stmts, decl.pos(), &[decl]), Attachments::default());
-        self.lowered.insert(sym, stmts.kid(0));
-        Ok(stmts.kid(0))
+        let lowered: Node<'a> =
+            stmts.kids().iter().copied().find(|decl| decl.declared_sym() == Some(sym)).unwrap_or(decl);
+        self.lowered.insert(sym, lowered);
+        Ok(lowered)
     }
 
     fn hooks(&mut self, ty: Sym) -> HookSet {

@@ -12,6 +12,7 @@ mod places;
 mod reports;
 mod routines;
 mod statements;
+mod storage;
 mod walk;
 
 use aowlsem_ir::{HookSet, Locals, Program};

@@ -131,7 +131,11 @@ impl<'a> Lowering<'_, 'a> {
             Copy | WasMoved | SinkHook | Trace => self.map_indexed(node, |this, index, kid| {
                 this.lower(kid, if index == 0 { Want::Mutable } else { Want::Value }, Node::EMPTY)
             }),
-            Var | Let | Const | Result | Cursor | PatternVar | GlobalVar | GlobalLet | ThreadVar | ThreadLet => {
+            Const => {
+                let decl: Node<'a> = self.variable(node);
+                self.with_storage(decl)
+            }
+            Var | Let | Result | Cursor | PatternVar | GlobalVar | GlobalLet | ThreadVar | ThreadLet => {
                 self.variable(node)
             }
             Assign => self.assignment(node),

@@ -34,7 +34,7 @@ impl<'a> HookMaker<'a> {
         ban_on(program, routine)
     }
 
-    pub(super) fn needs_hook(&mut self, program: &mut Program<'a>, hook: Hook, ty: Node<'a>) -> bool {
+    pub fn needs_hook(&mut self, program: &mut Program<'a>, hook: Hook, ty: Node<'a>) -> bool {
         match ty.tag() {
             Tag::Ref => true,
             Tag::Sink | Tag::Array => self.needs_hook(program, hook, ty.kid(0)),
