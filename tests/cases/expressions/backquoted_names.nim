@@ -16,3 +16,6 @@ proc f(e: `enum`): `enum` =
   case e
   of `if`, `of`: result = cast[`enum`](2)
   of `end`: result = o.`type`
+
+proc g[A, B]() = discard
+g[`enum`, `object`]()

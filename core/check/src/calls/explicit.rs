@@ -10,8 +10,8 @@ use crate::matching::Matcher;
 
 impl<'a> Checker<'a> {
     pub(super) fn check_generic_args(&mut self, written: &[Node<'a>]) -> &'a [Node<'a>] {
-        let checked: NodeList<'a> = written.iter().map(|&arg| self.type_expr(arg, TypePlace::Argument)).collect();
-        self.arena.bump().alloc_slice_copy(&checked)
+        let list: Node<'a> = self.arena.tree(Tag::At, Pos::NONE, written);
+        self.map_operands(list, |checker, arg| checker.type_expr(arg, TypePlace::Argument)).kids()
     }
 
     /// `routines[args]` for a checked symbol or choice and unchecked arguments; none if no routine takes them.
