@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::case::{Case, Mark};
+use crate::case::{Case, File, Mark, Role};
 use crate::nimony::Nimony;
 use crate::sandbox::{Run, Sandbox, cached, link_or_copy};
 use crate::snapshot::{expect_same, read};
@@ -36,11 +36,20 @@ pub fn check(case: &Case, nimony: &Nimony) -> Outcome {
         return Ok(());
     }
 
-    let ours: String = sandbox.output(case.main(), "s.nif")?;
-    let input: String = cached(case.main(), "p.nif");
+    let mut modules = case.files.iter().filter(|file| matches!(file.role, Role::Module | Role::Main));
+    modules.try_for_each(|file| compare_with_nimsem(&sandbox, case, file))
+}
+
+/// Has nimsem check `file` again, and expects it to write what the build left.
+fn compare_with_nimsem(sandbox: &Sandbox, case: &Case, file: &File) -> Outcome {
+    let written = || -> Outcome<String> {
+        ["s.nif", "s.idx.nif", "s.deps.nif"].into_iter().map(|extension| sandbox.output(file, extension)).collect()
+    };
+    let (ours, input): (String, String) = (written()?, cached(file, "p.nif"));
     let options = DRIVER_OPTIONS.into_iter().chain(case.options.iter().map(String::as_str));
-    sandbox.run(sandbox.path("bin/original"), options.chain(["m", "--isMain", &input]))?.success()?;
-    expect_same(&sandbox.output(case.main(), "s.nif")?, &ours, "the typed module is not nimsem's")
+    let main_flag: Option<&str> = (file.role == Role::Main).then_some("--isMain");
+    sandbox.run(sandbox.path("bin/original"), options.chain(main_flag).chain(["m", &input]))?.success()?;
+    expect_same(&written()?, &ours, &format!("the files for {} are not nimsem's", file.path))
 }
 
 /// Nimony with aowlsem as `bin/nimsem`, and its own checker as `bin/original`.
