@@ -1,14 +1,15 @@
 //! The declarations of the modules being checked and, on demand, of those that they use.
 
-use aowlsem_nif::{Arena, Name, Names, Node, Pools, Positions, Sym, Symbols, Tag};
+use aowlsem_nif::{Arena, IdTable, Name, Names, Node, Pools, Positions, Sym, Symbols, Tag};
 
 use crate::members::MemberPlaces;
 use crate::{Classify, Extent, Library, LoadError, Local, Routine, Target, TypeDecl, builtin};
 
 /// How far a declaration has been checked.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Default)]
 pub enum Stage {
     /// Nothing has been asked or said about the symbol.
+    #[default]
     Unknown,
     /// It has no declaration.
     Missing,
@@ -30,32 +31,21 @@ pub struct Program<'a> {
     pub own_modules: Vec<Name>,
     /// The first failure to read a module. Whatever was checked after it is unsound.
     pub load_error: Option<LoadError>,
-    decls: Vec<Node<'a>>,
-    stages: Vec<Stage>,
+    decls: IdTable<Sym, (Node<'a>, Stage)>,
     pub(crate) member_places: MemberPlaces<'a>,
 }
 
 impl<'a> Program<'a> {
     pub fn new(arena: Arena<'a>, pools: &'a mut Pools, target: &'a Target, library: &'a dyn Library) -> Self {
-        let (decls, stages, member_places) = Default::default();
-        Program {
-            arena,
-            pools,
-            target,
-            library,
-            own_modules: Vec::new(),
-            load_error: None,
-            decls,
-            stages,
-            member_places,
-        }
+        let (decls, member_places) = Default::default();
+        Program { arena, pools, target, library, own_modules: Vec::new(), load_error: None, decls, member_places }
     }
 
     /// A copy of the declarations. It is of use only while it is lent the pools.
     pub fn without_pools(&self) -> Self {
-        let (own_modules, decls, stages) = (self.own_modules.clone(), self.decls.clone(), self.stages.clone());
+        let (own_modules, decls) = (self.own_modules.clone(), self.decls.clone());
         let pools: &'a mut Pools = self.arena.bump().alloc(Pools::vacant());
-        Program { own_modules, decls, stages, ..Program::new(self.arena, pools, self.target, self.library) }
+        Program { own_modules, decls, ..Program::new(self.arena, pools, self.target, self.library) }
     }
 
     #[inline]
@@ -100,38 +90,33 @@ impl<'a> Program<'a> {
     /// Makes `decl` the declaration of `sym`.
     #[inline]
     pub fn publish(&mut self, sym: Sym, decl: Node<'a>, stage: Stage) {
-        if sym.index() >= self.stages.len() {
-            self.decls.resize(sym.index() + 64, Node::EMPTY);
-            self.stages.resize(sym.index() + 64, Stage::Unknown);
-        }
-        self.decls[sym.index()] = decl;
-        self.stages[sym.index()] = stage;
+        self.decls[sym] = (decl, stage);
     }
 
     #[inline]
     pub fn stage(&self, sym: Sym) -> Stage {
-        self.stages.get(sym.index()).copied().unwrap_or(Stage::Unknown)
+        self.decls[sym].1
     }
 
     /// The declaration of `sym`, or `.` if it has none. An imported routine may lack its body.
     #[inline]
     pub fn decl(&mut self, sym: Sym) -> Node<'a> {
-        if self.stage(sym) == Stage::Unknown {
-            self.load(sym, Extent::Head);
+        match self.decls[sym] {
+            (_, Stage::Unknown) => self.load(sym, Extent::Head),
+            (decl, _) => decl,
         }
-        self.decls[sym.index()]
     }
 
     /// As `decl`, with the body.
     pub fn whole_decl(&mut self, sym: Sym) -> Node<'a> {
-        if matches!(self.stage(sym), Stage::Unknown | Stage::Head) {
-            self.load(sym, Extent::Whole);
+        match self.decls[sym] {
+            (_, Stage::Unknown | Stage::Head) => self.load(sym, Extent::Whole),
+            (decl, _) => decl,
         }
-        self.decls[sym.index()]
     }
 
     #[inline(never)]
-    fn load(&mut self, sym: Sym, extent: Extent) {
+    fn load(&mut self, sym: Sym, extent: Extent) -> Node<'a> {
         let is_foreign: bool = self.symbols().module(sym).is_some_and(|module| !self.own_modules.contains(&module));
         let loaded = if is_foreign { self.library.declaration(self.pools, sym, extent) } else { Ok(None) };
         match self.loaded(loaded) {
@@ -141,6 +126,7 @@ impl<'a> Program<'a> {
             Some(decl) => self.publish(sym, decl, Stage::Complete),
             None => self.publish(sym, Node::EMPTY, Stage::Missing),
         }
+        self.decls[sym].0
     }
 
     /// The value of a call to the library. A failure is remembered, and gives an empty answer.
@@ -183,9 +169,7 @@ impl<'a> Program<'a> {
 
     /// The symbols with a declaration in `module`, which is being checked, in the order of their making.
     pub fn published_in(&self, module: Name) -> impl Iterator<Item = Sym> {
-        let published = (1..self.stages.len()).filter(|&index| self.stages[index] > Stage::Missing);
-        published
-            .map(|index| Sym::from_index(index as u32))
-            .filter(move |&sym| self.symbols().module(sym) == Some(module))
+        let published = self.decls.written().filter(|(_, (_, stage))| *stage > Stage::Missing);
+        published.map(|(sym, _)| sym).filter(move |&sym| self.symbols().module(sym) == Some(module))
     }
 }

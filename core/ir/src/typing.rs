@@ -1,6 +1,6 @@
 //! The type of a checked expression, recomputed from the tree.
 
-use aowlsem_nif::{Node, Sym, Tag};
+use aowlsem_nif::{IdTable, Node, Sym, Tag};
 
 use crate::{Classify, Local, Program, Signature, Syntax, TypeDecl, builtin};
 
@@ -11,18 +11,16 @@ const MAX_ANCESTORS: usize = 1_000;
 /// module's routine needs these, and one table serves one module at a time.
 #[derive(Default)]
 pub struct Locals<'a> {
-    decls: Vec<Node<'a>>,
+    decls: IdTable<Sym, Node<'a>>,
 }
 
 impl<'a> Locals<'a> {
     /// Records the declaration of a variable, constant, parameter or routine.
     #[inline]
     pub fn declare(&mut self, decl: Node<'a>) {
-        let Some(sym) = decl.declared_sym() else { return };
-        if sym.index() >= self.decls.len() {
-            self.decls.resize(sym.index() + 256, Node::EMPTY);
+        if let Some(sym) = decl.declared_sym() {
+            self.decls[sym] = decl;
         }
-        self.decls[sym.index()] = decl;
     }
 
     /// Records the parameters of a routine.
@@ -41,7 +39,7 @@ impl<'a> Locals<'a> {
 
     #[inline]
     pub fn get(&self, sym: Sym) -> Option<Node<'a>> {
-        self.decls.get(sym.index()).copied().filter(|decl| !decl.is_empty())
+        Some(self.decls[sym]).filter(|decl| !decl.is_empty())
     }
 
     /// Records the variables that these statements leave in scope.

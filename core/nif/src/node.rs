@@ -34,6 +34,12 @@ unsafe impl Send for Node<'_> {}
 // SAFETY: as above.
 unsafe impl Sync for Node<'_> {}
 
+impl Default for Node<'_> {
+    fn default() -> Self {
+        Node::EMPTY
+    }
+}
+
 impl<'a> Node<'a> {
     /// `.` with no position.
     pub const EMPTY: Node<'static> = Node::empty(Pos::NONE);

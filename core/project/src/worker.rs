@@ -1,11 +1,12 @@
 //! Checks one module or cycle group after another, keeping the names and declarations that it has read.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::thread;
 
 use aowlsem_check::{CheckOptions, CheckedModule, Host, ParsedModule, check_group};
 use aowlsem_diag::{Code, Diagnostic, Explained};
 use aowlsem_ir::{LoadError, Program};
-use aowlsem_nif::{Arena, Name, Node, Pools, Reader, Tag, write_module};
+use aowlsem_nif::{Arena, ModuleWriter, Name, Node, Pools, Reader, Tag, Tail, interface_checksum, write_module};
 use bumpalo::Bump;
 
 use crate::cache::{CacheLayout, OutputPaths};
@@ -30,6 +31,8 @@ const OUTPUT_PER_INPUT: usize = 3;
 const TREES_PER_INPUT: usize = 16;
 /// The size of `std/system` cannot be told from its input, since nearly all of it is in includes.
 const SYSTEM_TREE_BYTES: usize = 3500 << 10;
+/// From this size on, a second thread saves more in writing than it costs to start.
+const SHARED_OUTPUT_BYTES: usize = 200 << 10;
 
 /// A parsed module.
 #[derive(Clone, Debug)]
@@ -171,16 +174,13 @@ impl Worker {
         let mut checked = Checked { is_importable: true, ..Checked::default() };
         for (module, input) in modules.into_iter().zip(inputs) {
             let pools: &Pools = program.pools;
+            let size_hint: usize = OUTPUT_PER_INPUT * (input.text.len() + host.consulted.borrow().included_bytes);
+            let is_shared: bool = size_hint >= SHARED_OUTPUT_BYTES && host.workspace.threads(2) > 1;
+            let (typed, checksum) = typed_text_and_checksum(pools, &module, size_hint, is_shared);
             checked.outputs.push(Output {
                 suffix: input.suffix.clone(),
-                typed: write_module(
-                    pools,
-                    module.tree,
-                    module.suffix,
-                    OUTPUT_PER_INPUT * (input.text.len() + host.consulted.borrow().included_bytes),
-                )
-                .into(),
-                index: index_file::write(pools, arena, &module.interface, module.tree).into(),
+                typed: typed.into(),
+                index: index_file::write(pools, arena, &module.interface, &checksum).into(),
                 dependencies: write_module(pools, module.dependencies, module.suffix, 0).into(),
                 reexports: module
                     .interface
@@ -199,6 +199,30 @@ impl Worker {
         }
         Ok(checked)
     }
+}
+
+fn typed_text_and_checksum(
+    pools: &Pools,
+    module: &CheckedModule<'_>,
+    size_hint: usize,
+    is_shared: bool,
+) -> (Vec<u8>, String) {
+    let tree: Node = module.tree;
+    let writer = ModuleWriter::new(pools, tree, module.suffix, size_hint);
+    thread::scope(|scope| {
+        let assist = || (interface_checksum(pools, tree), writer.write_tail());
+        let start = || thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, assist).ok();
+        let (helper, mut checksum) = (is_shared.then(start).flatten(), String::new());
+        let typed: Vec<u8> = writer.write(|| {
+            let tail: Tail;
+            (checksum, tail) = match helper {
+                Some(helper) => helper.join().unwrap_or_else(|panic| resume_unwind(panic)),
+                None => (interface_checksum(pools, tree), Tail::default()),
+            };
+            tail
+        });
+        (typed, checksum)
+    })
 }
 
 fn read_input<'a>(input: &Input, pools: &mut Pools, arena: Arena<'a>) -> Fallible<ParsedModule<'a>> {

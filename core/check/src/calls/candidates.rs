@@ -1,7 +1,7 @@
 //! The routines that a call may mean: those that its callee names, and those that come with its arguments' types.
 
 use aowlsem_ir::{Classify, Local, Routine, Signature, Syntax};
-use aowlsem_nif::{Name, Node, Sym, Tag};
+use aowlsem_nif::{IdTable, Name, Node, Sym, Tag};
 
 use super::Call;
 use super::arguments::Arg;
@@ -71,7 +71,7 @@ impl<'a> Candidate<'a> {
 /// A set of symbols that is emptied in constant time.
 #[derive(Clone, Default)]
 pub(super) struct SymMarks {
-    rounds: Vec<u32>,
+    rounds: IdTable<Sym, u32>,
     round: u32,
 }
 
@@ -82,10 +82,7 @@ impl SymMarks {
 
     /// Adds `sym`, and tells whether it is new.
     fn insert(&mut self, sym: Sym) -> bool {
-        if sym.index() >= self.rounds.len() {
-            self.rounds.resize(sym.index() + 256, 0);
-        }
-        std::mem::replace(&mut self.rounds[sym.index()], self.round) != self.round
+        std::mem::replace(&mut self.rounds[sym], self.round) != self.round
     }
 }
 
@@ -189,7 +186,7 @@ impl<'a> Checker<'a> {
 
     fn collect_attached(&mut self, syms: &[Sym], root: Sym, found: &mut Vec<Candidate<'a>>) {
         for &sym in syms {
-            let is_listed: bool = self.calls.listed.rounds.get(sym.index()) == Some(&self.calls.listed.round);
+            let is_listed: bool = self.calls.listed.rounds[sym] == self.calls.listed.round;
             if !is_listed && self.is_attached(sym, root) {
                 self.calls.listed.insert(sym);
                 found.push(Candidate::declared(sym, self.decl(sym), Origin::Attached));

@@ -45,8 +45,9 @@ impl<'a> Checker<'a> {
             (Tag::IntLit | Tag::UIntLit | Tag::CharLit | Tag::True | Tag::False, _) => {
                 self.spelled_ordinal(value, structure).ok_or(ty)
             }
-            (Tag::FloatLit, Tag::Float) if element.as_int() != Some(64) => Ok(self.with_suffix_of(value, structure)),
-            (Tag::FloatLit | Tag::Inf | Tag::NegInf | Tag::Nan, Tag::Float) => Ok(value),
+            (Tag::FloatLit | Tag::Inf | Tag::NegInf | Tag::Nan, Tag::Float) => {
+                Ok(if element.as_int() == Some(64) { value } else { self.with_suffix_of(value, structure) })
+            }
             (Tag::StrLit, _) if ty.as_sym() == Some(Sym::STRING) => Ok(value),
             (Tag::StrLit, Tag::CString) => Ok(self.suffixed(value, "C")),
             (Tag::Nil, Tag::Pointer | Tag::Ptr | Tag::Ref | Tag::CString | Tag::NilType) => Ok(value),

@@ -43,7 +43,7 @@ pub fn check_flow<'a>(
     problems: &mut Vec<Problem>,
 ) {
     let mut flow = Flow {
-        variables: Variables::new(program.symbols().count()),
+        variables: Variables::default(),
         program,
         module,
         features,

@@ -2,7 +2,7 @@
 
 use aowlsem_diag::Code;
 use aowlsem_ir::{Local, Syntax};
-use aowlsem_nif::{Node, Pos, Sym, Tag};
+use aowlsem_nif::{IdTable, Node, Pos, Sym, Tag};
 
 use super::Flow;
 use super::state::{Reach, Slot};
@@ -20,9 +20,10 @@ struct Variable {
     is_reported: bool,
 }
 
+#[derive(Default)]
 pub struct Variables {
     /// By symbol.
-    variables: Vec<Variable>,
+    variables: IdTable<Sym, Variable>,
     count: u32,
     slot_count: u32,
     /// How many statement lists enclose the walk.
@@ -30,22 +31,15 @@ pub struct Variables {
 }
 
 impl Variables {
-    pub fn new(symbol_count: usize) -> Self {
-        Variables { variables: Vec::with_capacity(symbol_count), count: 0, slot_count: 0, depth: 0 }
-    }
-
     #[inline]
     fn get(&self, sym: Sym) -> Variable {
-        self.variables.get(sym.index()).copied().unwrap_or_default()
+        self.variables[sym]
     }
 
     #[inline]
     fn add(&mut self, sym: Sym, variable: Variable) {
-        if sym.index() >= self.variables.len() {
-            self.variables.resize(sym.index() + 256, Variable::default());
-        }
         self.count += 1;
-        self.variables[sym.index()] = Variable { rank: self.count, depth: self.depth, ..variable };
+        self.variables[sym] = Variable { rank: self.count, depth: self.depth, ..variable };
     }
 
     pub fn rank(&self, sym: Sym) -> u32 {
@@ -124,7 +118,7 @@ impl<'a> Flow<'_, 'a> {
         self.state.reach == Reach::Normally
             && self.may_lack_value(sym)
             && !self.is_named_in_error(sym)
-            && !std::mem::replace(&mut self.variables.variables[sym.index()].is_reported, true)
+            && !std::mem::replace(&mut self.variables.variables[sym].is_reported, true)
     }
 
     pub(super) fn require_value(&mut self, name: Node<'a>) {

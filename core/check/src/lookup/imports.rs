@@ -1,6 +1,6 @@
 //! The imported modules, and which of them a name may come from.
 
-use aowlsem_ir::NameFilter;
+use aowlsem_ir::{NameFilter, Program};
 use aowlsem_nif::{Name, Sym};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -25,6 +25,16 @@ pub struct ImportedModule {
     pub reexports: Vec<(usize, NameFilter)>,
     /// For a member of this cycle group, what it has declared so far. Such a module has no file yet.
     pub in_progress: Option<FxHashMap<Name, Vec<Sym>>>,
+}
+
+impl ImportedModule {
+    #[inline]
+    fn exports<'s, 'a: 's>(&'s self, program: &mut Program<'a>, name: Name) -> &'s [Sym] {
+        match &self.in_progress {
+            Some(declared) => declared.get(&name).map_or(&[], |syms| syms),
+            None => program.exports(self.suffix, name),
+        }
+    }
 }
 
 #[derive(Clone, Default)]
@@ -107,23 +117,30 @@ impl Imports {
 impl Checker<'_> {
     /// What one imported module exports under exactly this name, whether or not the import let it in.
     pub fn exported_by(&mut self, module: usize, name: Name) -> SmallVec<[Sym; 4]> {
-        let module: &ImportedModule = &self.imports.modules[module];
-        match &module.in_progress {
-            Some(declared) => SmallVec::from_slice(declared.get(&name).map_or(&[], |syms| syms)),
-            None => SmallVec::from_slice(self.program.exports(module.suffix, name)),
-        }
+        SmallVec::from_slice(self.imports.modules[module].exports(&mut self.program, name))
     }
 
     /// The imported symbols of exactly this name, by module in the order of the imports that let the name in.
     pub fn imported(&mut self, name: Name) -> &[Sym] {
         if !self.imports.known.contains_key(&name) {
-            let mut modules: Modules = self.possible_exporters(name);
-            modules.retain(|module| self.imports.admits(*module, name));
-            modules.sort_unstable_by_key(|&module| self.imports.first_admission(module, name));
-            let syms = modules.into_iter().flat_map(|module| self.exported_by(module, name)).collect();
-            self.imports.known.insert(name, syms);
+            self.find_imported(name);
         }
         &self.imports.known[&name]
+    }
+
+    #[inline(never)]
+    fn find_imported(&mut self, name: Name) {
+        let mut suppliers: SmallVec<[(u32, &[Sym]); 8]> = SmallVec::new();
+        for module in self.possible_exporters(name) {
+            let exported: &[Sym] = self.imports.modules[module].exports(&mut self.program, name);
+            if !exported.is_empty() {
+                suppliers.extend(self.imports.first_admission(module, name).map(|place| (place, exported)));
+            }
+        }
+        suppliers.sort_unstable_by_key(|supplier| supplier.0);
+        let mut syms: SmallVec<[Sym; 4]> = SmallVec::new();
+        suppliers.into_iter().for_each(|supplier| syms.extend_from_slice(supplier.1));
+        self.imports.known.insert(name, syms);
     }
 
     fn possible_exporters(&mut self, name: Name) -> Modules {

@@ -1,7 +1,7 @@
 //! New symbols. Their numbers count up by base name over the whole module, and are never given back.
 
 use aowlsem_ir::Classify;
-use aowlsem_nif::{Name, Sym, SymParts, Tag};
+use aowlsem_nif::{IdTable, Name, Sym, SymParts, Tag};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::checker::Checker;
@@ -9,7 +9,7 @@ use crate::checker::Checker;
 #[derive(Clone, Default)]
 pub struct Numbering {
     /// For each name, the next number of a local and of a global.
-    next: Vec<[u32; 2]>,
+    next: IdTable<Name, [u32; 2]>,
     /// The next number for each name in the object type at hand, which starts after those of inherited fields.
     pub fields: FxHashMap<Name, u32>,
     /// Symbols that an expansion has made, and whose declarations have not been checked since.
@@ -18,23 +18,20 @@ pub struct Numbering {
 
 impl Numbering {
     fn take(&mut self, base: Name, is_global: bool) -> u32 {
-        if base.index() >= self.next.len() {
-            self.next.resize(base.index() + 256, [0; 2]);
-        }
-        let next: &mut u32 = &mut self.next[base.index()][usize::from(is_global)];
+        let next: &mut u32 = &mut self.next[base][usize::from(is_global)];
         *next += 1;
         *next - 1
     }
 
     /// The number that the next local of this name gets.
     pub fn next_local(&self, base: Name) -> u32 {
-        self.next.get(base.index()).map_or(0, |next| next[0])
+        self.next[base][0]
     }
 
     /// Makes the next local of this name get at least `number`.
     pub fn skip_locals_to(&mut self, base: Name, number: u32) {
         let taken: u32 = self.take(base, false);
-        self.next[base.index()][0] = taken.max(number);
+        self.next[base][0] = taken.max(number);
     }
 }
 

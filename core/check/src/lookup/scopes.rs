@@ -1,6 +1,6 @@
 //! Nested scopes, kept by name so that finding one costs the same at any depth.
 
-use aowlsem_nif::{Name, Sym, Tag};
+use aowlsem_nif::{IdTable, Name, Sym, Tag};
 use smallvec::SmallVec;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -26,7 +26,7 @@ struct Scope {
 #[derive(Clone)]
 pub struct Scopes {
     /// For each name, its bindings from the outermost scope to the innermost, and in each as they were added.
-    by_name: Vec<SmallVec<[Binding; 2]>>,
+    by_name: IdTable<Name, SmallVec<[Binding; 2]>>,
     /// The bindings in the order of their making, with their depth.
     added: Vec<(Name, Binding)>,
     outer: Vec<Scope>,
@@ -36,7 +36,7 @@ pub struct Scopes {
 impl Default for Scopes {
     fn default() -> Self {
         let current = Scope { first_added: 0, is_top_level: true, target: 0, hidden_up_to: 0 };
-        Scopes { by_name: Vec::new(), added: Vec::new(), outer: Vec::new(), current }
+        Scopes { by_name: IdTable::default(), added: Vec::new(), outer: Vec::new(), current }
     }
 }
 
@@ -92,7 +92,7 @@ impl Scopes {
             let (name, binding) = self.added[index];
             if binding.depth == self.current.target {
                 self.added.remove(index);
-                let bindings = &mut self.by_name[name.index()];
+                let bindings = &mut self.by_name[name];
                 if let Some(at) = bindings.iter().rposition(|other| *other == binding) {
                     bindings.remove(at);
                 }
@@ -126,10 +126,7 @@ impl Scopes {
         if name == Name::UNDERSCORE {
             return;
         }
-        if name.index() >= self.by_name.len() {
-            self.by_name.resize(name.index() + 64, SmallVec::new());
-        }
-        let bindings = &mut self.by_name[name.index()];
+        let bindings = &mut self.by_name[name];
         let at: usize = bindings.iter().rposition(|other| other.depth <= binding.depth).map_or(0, |last| last + 1);
         bindings.insert(at, binding);
         self.added.push((name, binding));
@@ -137,13 +134,13 @@ impl Scopes {
 
     pub fn remove(&mut self, name: Name, sym: Sym) {
         if let Some(at) = self.all(name).iter().position(|binding| binding.sym == sym) {
-            self.by_name[name.index()].remove(at);
+            self.by_name[name].remove(at);
         }
     }
 
     #[inline]
     fn all(&self, name: Name) -> &[Binding] {
-        self.by_name.get(name.index()).map_or(&[], |bindings| bindings)
+        &self.by_name[name]
     }
 
     /// The bindings of `name` in each visible scope that has any, from the innermost outwards.

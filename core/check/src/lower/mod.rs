@@ -16,7 +16,7 @@ mod storage;
 mod walk;
 
 use aowlsem_ir::{HookSet, Locals, Program};
-use aowlsem_nif::{Arena, Name, Node, NodeList, Pos, Sym, SymParts};
+use aowlsem_nif::{Arena, IdTable, Name, Node, NodeList, Pos, Sym, SymParts};
 use rustc_hash::FxHashMap;
 
 use self::blame::Whereabouts;
@@ -42,7 +42,7 @@ struct Lowering<'l, 'a> {
     /// The declarations as they were before lowering.
     locals: Locals<'a>,
     /// By symbol, how many routines deep a local is declared.
-    depths: Vec<u32>,
+    depths: IdTable<Sym, Option<u32>>,
     /// The `var` views of something immutable, which may only be read, each with where it was bound.
     read_only_views: FxHashMap<Sym, Pos>,
     /// By object type and field.
@@ -73,7 +73,7 @@ pub fn lower_module<'a>(
         traces,
         frame: Frame::top_level(),
         locals: Locals::default(),
-        depths: Vec::new(),
+        depths: IdTable::default(),
         read_only_views: FxHashMap::default(),
         field_types: FxHashMap::default(),
         hooks: (!tree.has_error()).then(|| HookMaker::new(module, attachments)),

@@ -129,10 +129,7 @@ impl<'a> Lowering<'_, 'a> {
     pub(super) fn declare(&mut self, decl: Node<'a>) {
         let Some(sym) = decl.declared_sym() else { return };
         self.locals.declare(decl);
-        if sym.index() >= self.depths.len() {
-            self.depths.resize(self.program.symbols().count(), u32::MAX);
-        }
-        self.depths[sym.index()] = self.frame.depth;
+        self.depths[sym] = Some(self.frame.depth);
     }
 
     /// Whether `local` belongs to an enclosing routine and this one is no closure. A top-level routine encloses none.
@@ -140,7 +137,7 @@ impl<'a> Lowering<'_, 'a> {
     pub(super) fn is_forbidden_capture(&self, local: Sym) -> bool {
         self.frame.depth > 1
             && !self.frame.rights.contains(Rights::CAPTURE)
-            && self.depths.get(local.index()).is_some_and(|&depth| depth < self.frame.depth)
+            && self.depths[local].is_some_and(|depth| depth < self.frame.depth)
     }
 
     pub(super) fn return_statement(&mut self, statement: Node<'a>) -> Node<'a> {

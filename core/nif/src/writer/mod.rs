@@ -1,8 +1,10 @@
 //! Writes trees as NIF text.
 
 mod atoms;
+mod both_ends;
 mod output;
 
+pub use both_ends::{ModuleWriter, Tail};
 use output::{Output, Short, TextCache};
 
 use crate::escape::{CONTROL, SPACE, escape};
@@ -13,11 +15,7 @@ const INDEX_OFFSET_AT: usize = b"(.nif27)\n(.indexat ".len();
 
 /// A module file: the header, the tree and the embedded index. Symbols of `module` drop their suffix.
 pub fn write_module(pools: &Pools, root: Node<'_>, module: Name, size_hint: usize) -> Vec<u8> {
-    let mut writer: Writer<true> = Writer::new(pools, module, size_hint);
-    writer.out.bytes().extend_from_slice(HEADER);
-    writer.members(&[root], Frame { pos: Pos::NONE, parent_pos: root.pos(), depth: 0 });
-    writer.index(root.pos());
-    writer.out.into_bytes()
+    ModuleWriter::new(pools, root, module, size_hint).write(Tail::default)
 }
 
 /// A tree, or each member of a splice, with positions and indentation and its symbols in full.
@@ -56,6 +54,7 @@ struct Frame {
     depth: usize,
 }
 
+#[derive(Clone, Copy)]
 struct Definition {
     sym: Sym,
     exported: bool,
@@ -135,6 +134,16 @@ impl<'p, const FULL: bool> Writer<'p, FULL> {
 
     #[inline(always)]
     fn tree(&mut self, tree: Node<'_>, parent: Frame) {
+        let kids: &[Node] = self.open(tree, parent);
+        if !kids.is_empty() {
+            self.members(kids, Frame { pos: self.last_pos, parent_pos: parent.pos, depth: parent.depth + 1 });
+        }
+        self.out.byte(b')');
+    }
+
+    /// Writes a tree up to its members, and returns those.
+    #[inline(always)]
+    fn open<'n>(&mut self, tree: Node<'n>, parent: Frame) -> &'n [Node<'n>] {
         self.last_tag_offset = self.out.len();
         if !FULL {
             self.out.byte(b'\n');
@@ -150,10 +159,7 @@ impl<'p, const FULL: bool> Writer<'p, FULL> {
             kids = &kids[1..];
         }
         self.position(tree.pos(), parent.pos);
-        if !kids.is_empty() {
-            self.members(kids, Frame { pos: self.last_pos, parent_pos: parent.pos, depth: parent.depth + 1 });
-        }
-        self.out.byte(b')');
+        kids
     }
 
     #[inline(always)]

@@ -78,14 +78,21 @@ impl FileLibrary {
         unsafe { &*std::ptr::from_ref::<Bump>(&self.bump) }
     }
 
+    #[inline]
     fn module(&self, pools: &mut Pools, module: Name) -> Result<RefMut<'_, OpenModule>, LoadError> {
         let in_use = RefMut::filter_map(self.modules.borrow_mut(), |modules| {
             modules.get_mut(&module).filter(|open| open.usage.is_some())
         });
-        let mut modules = match in_use {
-            Ok(open) => return Ok(open),
-            Err(modules) => modules,
-        };
+        in_use.or_else(|modules| self.begin_use(modules, pools, module))
+    }
+
+    #[cold]
+    fn begin_use<'m>(
+        &self,
+        mut modules: RefMut<'m, FxHashMap<Name, OpenModule>>,
+        pools: &mut Pools,
+        module: Name,
+    ) -> Result<RefMut<'m, OpenModule>, LoadError> {
         let suffix: String = pools.names.text(module).into_owned();
         let version: Stamp = self.store.versions(&suffix).files;
         if modules.get(&module).is_none_or(|open| open.version != version) {
