@@ -16,7 +16,8 @@ const KIB: usize = 1024;
 #[cfg(target_os = "linux")]
 pub fn prepare(bytes: usize) {
     const HUGE_PAGE: usize = 2 << 20;
-    let start: usize = std::ptr::from_ref::<u8>(&std::hint::black_box(Box::new(0))).addr().next_multiple_of(HUGE_PAGE);
+    let in_first_page: Box<u8> = std::hint::black_box(Box::new(0));
+    let start: usize = (&raw const *in_first_page).addr().next_multiple_of(HUGE_PAGE);
     let populate = move || {
         for page in (start..start + bytes).step_by(HUGE_PAGE) {
             // SAFETY: this advice changes no content, and fails for a range that is not mapped and writable.
