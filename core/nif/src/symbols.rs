@@ -190,8 +190,11 @@ impl Symbols {
     }
 }
 
-/// Splits at the last dotted segment that is a plain number: what precedes it, its value, and what follows its dot.
-fn split_at_number(text: &[u8]) -> Option<(&[u8], u32, Option<&[u8]>)> {
+/// What precedes a number, its value, and what follows its dot.
+type AroundNumber<'t> = (&'t [u8], u32, Option<&'t [u8]>);
+
+/// Splits at the last dotted segment that is a plain number.
+fn split_at_number(text: &[u8]) -> Option<AroundNumber<'_>> {
     let mut end: usize = text.len();
     loop {
         let dot: usize = text[..end].iter().rposition(|&byte| byte == b'.').filter(|&dot| dot > 0)?;
