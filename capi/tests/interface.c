@@ -175,12 +175,39 @@ static void *a_project_follows_edits(void *unused) {
   return unused;
 }
 
+static aowlsem_status status_of(const char *parsed, uint32_t *code) {
+  aowlsem_options options = without_system();
+  aowlsem_input input = in_memory("large.p.nif", parsed);
+  aowlsem_result *result;
+  SIZED(aowlsem_diagnostic, found);
+  aowlsem_status status = semcheck_module(&options, &input, 1, &result);
+  *code = aowlsem_result_diagnostic(result, 0, &found) == AOWLSEM_OK ? found.code : 0;
+  aowlsem_result_free(result);
+  return status;
+}
+
+static void *deep_trees_pass_and_limits_reject(void *unused) {
+  static char text[40000];
+  uint32_t code;
+  char *end = text + sprintf(text, "(stmts@,1,large.nim ");
+  for (int depth = 0; depth < 4990; depth++) end += sprintf(end, "(stmts");
+  memset(end, ')', 4991);
+  assert(status_of(text, &code) == AOWLSEM_OK);
+
+  end = text + sprintf(text, "(stmts@,1,large.nim (let a0 . . . 1)");
+  for (int n = 0; n < 60; n++) end += sprintf(end, "(let a%d . . . (tup a%d a%d))", n + 1, n, n);
+  strcpy(end, ")");
+  assert(status_of(text, &code) == AOWLSEM_REJECTED && code == 5);
+  return unused;
+}
+
 static void projects_work_on_separate_threads_with_small_stacks(void) {
-  pthread_t threads[3];
+  pthread_t threads[4];
   pthread_attr_t small;
   assert(pthread_attr_init(&small) == 0 && pthread_attr_setstacksize(&small, 128 * 1024) == 0);
   for (int index = 0; index < 3; index++) assert(pthread_create(&threads[index], &small, a_project_follows_edits, NULL) == 0);
-  for (int index = 0; index < 3; index++) assert(pthread_join(threads[index], NULL) == 0);
+  assert(pthread_create(&threads[3], &small, deep_trees_pass_and_limits_reject, NULL) == 0);
+  for (int index = 0; index < 4; index++) assert(pthread_join(threads[index], NULL) == 0);
   pthread_attr_destroy(&small);
 }
 

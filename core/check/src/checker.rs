@@ -7,6 +7,7 @@ use aowlsem_ir::{Program, Stage, TypePool, builtin};
 use aowlsem_nif::{Arena, Name, Node, Pos, Sym, Tag};
 
 use crate::Host;
+use crate::budget::Budget;
 use crate::calls::CallTables;
 use crate::comptime::Executions;
 use crate::decls::Declarations;
@@ -142,6 +143,7 @@ pub struct Checker<'a> {
     pub calls: CallTables<'a>,
     pub pragmas: PragmaTables<'a>,
     pub executions: Executions<'a>,
+    pub budget: Budget,
 
     /// The uses of templates and magics, which the output lists for editors.
     pub expanded: Vec<Node<'a>>,
@@ -187,6 +189,7 @@ impl<'a> Checker<'a> {
     pub fn new(program: Program<'a>, host: &'a dyn Host, options: CheckOptions, module: Name) -> Self {
         Checker {
             arena: program.arena,
+            budget: Budget::new(program.arena),
             program,
             host,
             options,
@@ -228,7 +231,12 @@ impl<'a> Checker<'a> {
     /// The first spelling of `ty` that this module has met; see `TypePool::first_spelling`.
     #[inline]
     pub fn settled(&mut self, ty: Node<'a>) -> Node<'a> {
-        self.types.first_spelling(&self.program.pools.symbols, ty)
+        let known: usize = self.types.count();
+        let first: Node<'a> = self.types.first_spelling(&self.program.pools.symbols, ty);
+        if self.types.count() > known {
+            self.limit_type(ty);
+        }
+        first
     }
 
     /// Publishes a declaration as far as the current phase has checked it.

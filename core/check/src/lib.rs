@@ -1,6 +1,7 @@
 //! The Nimony semantic checker: parsed trees in, typed trees and diagnostics out. It touches no file or process.
 
 mod advice;
+mod budget;
 mod calls;
 mod checker;
 mod comptime;
@@ -28,6 +29,7 @@ mod synth;
 mod templates;
 mod types;
 
+pub use budget::Overrun;
 pub use comptime::{CompileTime, MacroMode, NativeProgram, NativeRun, Plugin};
 pub use host::{Host, SourceFile};
 pub use module::{CheckOptions, CheckedModule, ParsedModule, check_group};

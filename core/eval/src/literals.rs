@@ -8,7 +8,7 @@ use crate::types::{Shape, Ty};
 use crate::values::View;
 
 /// A constant may have this many members in all, and nest this deeply.
-const MAX_MEMBERS: u64 = 16 << 20;
+const MAX_MEMBERS: u64 = 2 << 20;
 const MAX_DEPTH: usize = 1_000;
 
 pub struct LiteralReader<'r, 'm, 'a> {
@@ -79,6 +79,7 @@ impl<'r, 'm, 'a> LiteralReader<'r, 'm, 'a> {
             }
             View::Nil => self.typed(Tag::Nil, spelling, &[]),
             View::Set { element, ordinals } => {
+                self.count_members(ordinals.len() as u64)?;
                 let member = |&ordinal: &u64| {
                     let view: View<'a> = self.machine.view_scalar(element, ordinal)?;
                     self.literal(structure.kid(0), view)
@@ -92,6 +93,7 @@ impl<'r, 'm, 'a> LiteralReader<'r, 'm, 'a> {
             }
             View::List { is_seq: true, element, start, count } => self.seq(spelling, element, start, count)?,
             View::Record { name, fields } => {
+                self.count_members(fields.len() as u64)?;
                 let mut members: Vec<Node<'a>> = Vec::new();
                 for (field, address, depth) in fields {
                     let value: Node<'a> = self.read(field.spelling, address)?;
@@ -112,11 +114,16 @@ impl<'r, 'm, 'a> LiteralReader<'r, 'm, 'a> {
         })
     }
 
-    fn elements(&mut self, spelling: Node<'a>, element: Ty, start: u64, count: u64) -> Outcome<Vec<Node<'a>>> {
+    fn count_members(&mut self, count: u64) -> Outcome<()> {
         let Some(left) = self.members_left.checked_sub(count) else {
             return invalid(format!("a constant has more than {MAX_MEMBERS} members"));
         };
         self.members_left = left;
+        Ok(())
+    }
+
+    fn elements(&mut self, spelling: Node<'a>, element: Ty, start: u64, count: u64) -> Outcome<Vec<Node<'a>>> {
+        self.count_members(count)?;
         let size = u64::from(self.machine.state.types[element].size);
         (0..count).map(|index| self.read(spelling, start + index * size)).collect()
     }

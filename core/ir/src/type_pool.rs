@@ -69,6 +69,10 @@ fn equal(symbols: &Symbols, a: Node<'_>, b: Node<'_>) -> bool {
 }
 
 impl<'a> TypePool<'a> {
+    pub fn count(&self) -> usize {
+        self.hashes.len()
+    }
+
     pub fn intern(&mut self, symbols: &Symbols, ty: Node<'a>) -> TypeId {
         let hash: u64 = hash(symbols, 0, ty).rotate_left(26);
         if let Some(&id) = self.table.find(hash, |id| equal(symbols, self.spellings[id.0 as usize], ty)) {

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::hash::BuildHasher;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::ops::Deref;
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -12,7 +12,7 @@ use rustc_hash::FxBuildHasher;
 use tempfile::TempPath;
 
 use crate::fault::{Fallible, unreadable, unwritable};
-use crate::paths;
+use crate::{limits, paths};
 
 /// The content of a file, or what stands in for one.
 #[derive(Clone, Debug)]
@@ -39,7 +39,13 @@ impl From<Vec<u8>> for Bytes {
 }
 
 pub fn read(path: &str) -> Fallible<Vec<u8>> {
-    fs::read(path).map_err(|cause| unreadable(path, cause))
+    let file: File = File::open(path).map_err(|cause| unreadable(path, cause))?;
+    let size: u64 = file.metadata().map_or(0, |metadata| metadata.len());
+    limits::admit_input(path, size)?;
+    // A pipe or a device tells no size, and might never end.
+    let mut bytes: Vec<u8> = Vec::with_capacity(size as usize);
+    file.take(limits::MAX_INPUT_BYTES + 1).read_to_end(&mut bytes).map_err(|cause| unreadable(path, cause))?;
+    limits::admit_input(path, bytes.len() as u64).map(|()| bytes)
 }
 
 /// Maps a checked file, of which only a few pages will be read.

@@ -104,7 +104,7 @@ impl Host for FileHost<'_> {
     fn read_file(&self, path: &str) -> Option<Vec<u8>> {
         self.consulted.borrow_mut().data_files.push((path.to_owned(), disk::file_stamp(path)));
         // A device or a pipe might never end.
-        std::fs::metadata(path).ok().filter(std::fs::Metadata::is_file).and_then(|_| std::fs::read(path).ok())
+        std::fs::metadata(path).ok().filter(std::fs::Metadata::is_file).and_then(|_| disk::read(path).ok())
     }
 
     fn file_exists(&self, path: &str) -> bool {

@@ -22,6 +22,7 @@ mod index_file;
 mod inquiry;
 mod installation;
 mod library;
+mod limits;
 mod navigation;
 mod optimize;
 mod options;

@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::thread;
 
-use aowlsem_check::{CheckOptions, CheckedModule, Host, ParsedModule, check_group};
+use aowlsem_check::{CheckOptions, CheckedModule, Host, Overrun, ParsedModule, check_group};
 use aowlsem_diag::{Code, Diagnostic, Explained};
 use aowlsem_ir::{LoadError, Program};
 use aowlsem_nif::{Arena, ModuleWriter, Name, Node, Pools, Reader, Tag, Tail, interface_checksum, write_module};
@@ -15,7 +15,7 @@ use crate::fault::{Fallible, fault, malformed, with_help};
 use crate::host::{Consulted, FileHost, Readiness};
 use crate::library::FileLibrary;
 use crate::workspace::Workspace;
-use crate::{index_file, paths, surface};
+use crate::{index_file, limits, paths, surface};
 
 /// Passes over trees recurse. Only the pages that are reached cost anything.
 pub const STACK_BYTES: usize = 256 << 20;
@@ -149,15 +149,20 @@ impl Worker {
         }
         self.checks_done += 1;
         let host = FileHost { workspace, is_ready, consulted: Default::default(), plugins: Default::default() };
-        let mut checked: Checked = match catch_unwind(AssertUnwindSafe(|| self.check_with(&host, inputs, options))) {
+        let outcome = catch_unwind(AssertUnwindSafe(|| self.check_with(&host, inputs, options)));
+        let has_unwound: bool = outcome.is_err();
+        let mut checked: Checked = match outcome {
             Ok(result) => result.unwrap_or_else(|failure| Checked::failed(vec![*failure])),
-            Err(panic) => {
-                *self = Worker::new(workspace);
-                Checked::failed(vec![*internal_fault(inputs.first().map_or("", |input| &input.path), &*panic)])
-            }
+            Err(panic) => Checked::failed(vec![match panic.downcast::<Overrun>() {
+                Ok(overrun) => overrun.0,
+                Err(panic) => *internal_fault(inputs.first().map_or("", |input| &input.path), &*panic),
+            }]),
         };
         checked.consulted = host.consulted.into_inner();
         checked.consulted.modules = self.library.take_uses(&self.pools);
+        if has_unwound {
+            *self = Worker::new(workspace);
+        }
         checked
     }
 
@@ -174,12 +179,14 @@ impl Worker {
         let mut checked = Checked { is_importable: true, ..Checked::default() };
         for (module, input) in modules.into_iter().zip(inputs) {
             let pools: &Pools = program.pools;
-            let size_hint: usize = OUTPUT_PER_INPUT * (input.text.len() + host.consulted.borrow().included_bytes);
+            let parsed_bytes: usize = input.text.len() + host.consulted.borrow().included_bytes;
+            let (size_hint, limit) = (OUTPUT_PER_INPUT * parsed_bytes, limits::max_output_bytes(parsed_bytes));
+            let writer = ModuleWriter::new(pools, module.tree, module.suffix, size_hint).within(limit);
             let is_shared: bool = size_hint >= SHARED_OUTPUT_BYTES && host.workspace.threads(2) > 1;
-            let (typed, checksum) = typed_text_and_checksum(pools, &module, size_hint, is_shared);
+            let (typed, checksum) = typed_text_and_checksum(pools, module.tree, &writer, is_shared);
             checked.outputs.push(Output {
                 suffix: input.suffix.clone(),
-                typed: typed.into(),
+                typed: typed.ok_or_else(|| limits::output_too_large(&input.path, limit))?.into(),
                 index: index_file::write(pools, arena, &module.interface, &checksum).into(),
                 dependencies: write_module(pools, module.dependencies, module.suffix, 0).into(),
                 reexports: module
@@ -203,17 +210,15 @@ impl Worker {
 
 fn typed_text_and_checksum(
     pools: &Pools,
-    module: &CheckedModule<'_>,
-    size_hint: usize,
+    tree: Node<'_>,
+    writer: &ModuleWriter<'_>,
     is_shared: bool,
-) -> (Vec<u8>, String) {
-    let tree: Node = module.tree;
-    let writer = ModuleWriter::new(pools, tree, module.suffix, size_hint);
+) -> (Option<Vec<u8>>, String) {
     thread::scope(|scope| {
         let assist = || (interface_checksum(pools, tree), writer.write_tail());
         let start = || thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, assist).ok();
         let (helper, mut checksum) = (is_shared.then(start).flatten(), String::new());
-        let typed: Vec<u8> = writer.write(|| {
+        let typed: Option<Vec<u8>> = writer.write(|| {
             let tail: Tail;
             (checksum, tail) = match helper {
                 Some(helper) => helper.join().unwrap_or_else(|panic| resume_unwind(panic)),
@@ -226,6 +231,7 @@ fn typed_text_and_checksum(
 }
 
 fn read_input<'a>(input: &Input, pools: &mut Pools, arena: Arena<'a>) -> Fallible<ParsedModule<'a>> {
+    limits::admit_input(&input.path, input.text.len() as u64)?;
     let suffix: Name = pools.names.intern(&input.suffix);
     let mut reader: Reader = Reader::new(&input.text, suffix, pools, arena);
     let tree: Node<'a> = reader.module().map_err(|cause| malformed(&input.path, cause))?;

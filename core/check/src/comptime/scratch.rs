@@ -42,6 +42,7 @@ impl<'a> Checker<'a> {
             errors: self.errors.clone(),
             authors: self.authors.clone(),
             template_depth: self.template_depth,
+            budget: self.budget,
             ..Checker::new(self.program.without_pools(), self.host, self.options, self.module)
         };
         Scratch { checker, lowered: FxHashMap::default(), attached: FxHashSet::default(), flaws: Vec::new() }

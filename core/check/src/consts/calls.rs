@@ -19,6 +19,8 @@ impl<'a> Folder<'_, 'a> {
         match (self.checker.names().bytes(semantics), args) {
             (b"string.&", &[left, right]) => {
                 let (left, right) = (self.text(left)?, self.text(right)?);
+                let length: usize = self.checker.names().bytes(left).len() + self.checker.names().bytes(right).len();
+                self.checker.spend_text(length, pos);
                 let joined: Vec<u8> = [self.checker.names().bytes(left), self.checker.names().bytes(right)].concat();
                 Ok(Node::string(self.checker.intern(joined), pos))
             }
@@ -67,6 +69,7 @@ impl<'a> Folder<'_, 'a> {
             return not_constant(node);
         }
         let value: Node<'a> = self.checker.run_expression(node, ty.unmodified());
+        self.checker.add_computed(value, node.pos());
         if value.has_error() { Err((Reason::Reported, value)) } else { self.value(value) }
     }
 }

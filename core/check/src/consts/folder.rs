@@ -101,6 +101,7 @@ impl<'c, 'a> Folder<'c, 'a> {
     }
 
     pub fn value(&mut self, node: Node<'a>) -> Folded<'a> {
+        self.checker.step(node);
         match node.tag() {
             Tag::IntLit | Tag::UIntLit | Tag::FloatLit | Tag::StrLit | Tag::CharLit => Ok(node),
             Tag::True | Tag::False | Tag::Nil | Tag::Inf | Tag::NegInf | Tag::Nan | Tag::Addr => Ok(node),

@@ -42,6 +42,7 @@ impl<'a> Checker<'a> {
         if value.has_error() {
             return Typed { node: value, ..checked };
         }
+        self.limit_constant(value);
         let node: Node<'a> = self.spelled_as(value, checked.ty).unwrap_or_else(|misfit| {
             let message: String = format!("this value cannot be a constant of type `{}`", self.show_type(misfit));
             let problem = Problem::error(Code::NotConstant, checked.node.pos().or(node.pos()), message);

@@ -38,6 +38,7 @@ impl<'a> Folder<'_, 'a> {
             if last - first >= MAX_MEMBERS {
                 return not_constant(member);
             }
+            self.checker.spend((last - first).max(0) as u64, member);
             members.extend(first..=last);
         }
         Ok(members)

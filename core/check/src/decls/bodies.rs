@@ -24,6 +24,7 @@ impl<'a> Checker<'a> {
         };
         if self.routine.has_defer {
             checked = self.lower_defers(checked);
+            self.limit_nesting(checked);
         }
         let decl: Node<'a> = self.arena.with_kid(signature, Routine::BODY, checked);
         let defines_hook: bool = !body.is_empty() || self.routine.pragmas.has(Tag::ErrorPragma);

@@ -102,7 +102,10 @@ impl<'a> Checker<'a> {
                     .consequence_if(checked.node.has_error());
                 (AUTO, self.fail(problem, checked.node))
             }
-            _ => (checked.ty.unmodified(), checked.node),
+            _ => {
+                self.limit_type(checked.ty);
+                (checked.ty.unmodified(), checked.node)
+            }
         }
     }
 

@@ -143,7 +143,7 @@ impl<'a> Checker<'a> {
             self.scopes.leave();
             checked
         } else {
-            value
+            self.reuse(value)
         };
         let key: Node<'a> = name.as_sym_def().map_or(name, |sym| Node::sym(sym, pos));
         let depth: Node<'a> = if construction.depth > 0 { Node::int(construction.depth, pos) } else { Node::NOTHING };

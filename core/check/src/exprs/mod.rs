@@ -45,13 +45,12 @@ impl<'a> Checker<'a> {
     /// Checks an expression or a statement against `expected`, which may be `AUTO`. Where the phase skips it, its
     /// type stays `expected`.
     pub fn expr(&mut self, node: Node<'a>, expected: Node<'a>, allow: Allow) -> Typed<'a> {
-        if self.recorder.is_some() {
-            return self.recorded_expr(node, expected, allow);
-        }
-        self.expr_by_tag(node, expected, allow)
+        self.descend(node, |checker| match checker.recorder {
+            Some(_) => checker.recorded_expr(node, expected, allow),
+            None => checker.expr_by_tag(node, expected, allow),
+        })
     }
 
-    #[inline(always)]
     pub fn expr_by_tag(&mut self, node: Node<'a>, expected: Node<'a>, allow: Allow) -> Typed<'a> {
         match node.tag() {
             Tag::IntLit => self.typed_as(node, self.int_type(), expected),
@@ -144,7 +143,8 @@ impl<'a> Checker<'a> {
             Do => self.do_block(node, expected),
             PragmaExpr => self.pragma_block(node, expected),
             OpenChoice => Typed::new(self.widened_choice(node), expected),
-            Err | ClosedChoice | Unpack | Fields | FieldPairs | InternalFieldPairs => Typed::new(node, expected),
+            Err | Unpack | Fields | FieldPairs | InternalFieldPairs => Typed::new(self.reuse(node), expected),
+            ClosedChoice => Typed::new(node, expected),
             Kv => {
                 let (key, value) = (self.infer(node.kid(0)), self.infer(node.kid(1)));
                 Typed::new(self.arena.joined(Kv, node.pos(), &[key.node, value.node], node.kids_from(2)), value.ty)

@@ -17,7 +17,7 @@ pub use substitute::Bindings;
 
 use crate::checker::{Checker, TypePlace, Typed};
 use crate::errors::Problem;
-use crate::limits::{MAX_INSTANCE_ARGUMENT_SIZE, MAX_INSTANCE_DEPTH};
+use crate::limits::{MAX_INSTANCE_ARGUMENT_SIZE, MAX_INSTANCE_DEPTH, MAX_INSTANCES_PER_PLACE};
 
 /// An instance of a routine whose body is still to be checked.
 #[derive(Clone, Copy)]
@@ -60,6 +60,8 @@ pub struct Instances<'a> {
     /// The aliases that are being expanded.
     pub open_aliases: Vec<Sym>,
     pub traces: InstanceTraces<'a>,
+    /// How many instances each place in the source has led to.
+    counts: FxHashMap<Pos, u32>,
     /// Set once instances have nested too deeply. No more are made, so that the failure is quick.
     ran_away: bool,
     /// The errors of instances that could not be made.
@@ -110,6 +112,14 @@ impl<'a> Checker<'a> {
 
     /// The error for a new instance that lies past the limits.
     fn runaway(&mut self, application: Node<'a>) -> Option<Node<'a>> {
+        if let Some(&origin) = self.trace.first() {
+            let count: &mut u32 = self.instances.counts.entry(origin).or_default();
+            *count += 1;
+            if *count > MAX_INSTANCES_PER_PLACE {
+                let limit: String = format!("one place may lead to {MAX_INSTANCES_PER_PLACE} instances");
+                self.give_up(application.pos(), "this keeps asking for new instances", limit);
+            }
+        }
         let mut size: usize = 0;
         let is_too_large: bool = application.any(&mut |_| {
             size += 1;

@@ -58,6 +58,7 @@ impl<'a> Checker<'a> {
                 continue;
             }
             self.instances.traces.0.push((sym, trace));
+            self.budget.start_unit(application.pos());
             let outer: Vec<Pos> = std::mem::replace(&mut self.trace, trace.to_vec());
             let instance: Node<'a> = self.substituted_routine(Routine::of(generic), sym, application);
             output.push(self.routine(instance, Pass::Instance, AUTO).node);

@@ -88,6 +88,7 @@ impl<'c, 'a> Matcher<'c, 'a> {
 
     /// Runs a match that follows a name to its declaration.
     pub(super) fn nested(&mut self, work: impl FnOnce(&mut Self) -> bool) -> bool {
+        self.checker.step(Node::EMPTY);
         self.depth += 1;
         let matches: bool = self.depth <= MAX_DEPTH && work(self);
         self.depth -= 1;

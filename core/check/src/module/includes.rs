@@ -6,6 +6,7 @@ use aowlsem_nif::{Name, Node, NodeList, Pos, Reader, Tag};
 use crate::SourceFile;
 use crate::checker::Checker;
 use crate::errors::Problem;
+use crate::limits::{MAX_INCLUDE_DEPTH, MAX_INCLUDES};
 
 /// The files that make up the module, and what went wrong outside them.
 #[derive(Default)]
@@ -44,6 +45,10 @@ impl<'a> Checker<'a> {
                 Node::empty(pos),
                 format!("`{}` includes itself", file.relative_path),
             );
+        }
+        if self.sources.open.len() >= MAX_INCLUDE_DEPTH || self.sources.parsed.len() > MAX_INCLUDES {
+            let limit: String = format!("a module may have {MAX_INCLUDES} includes, nested {MAX_INCLUDE_DEPTH} deep");
+            self.give_up(pos, "there are too many includes", limit);
         }
         let text: Vec<u8> = match self.host.parsed_include(&file) {
             Ok(text) => text,

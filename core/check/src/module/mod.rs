@@ -47,6 +47,8 @@ pub struct CheckedModule<'a> {
 }
 
 /// Checks one module, or the members of a cycle of imports together. The program comes back, for its pools.
+///
+/// It unwinds with an `Overrun` if a module passes a limit on time, depth or memory.
 pub fn check_group<'a>(
     mut program: Program<'a>,
     host: &'a dyn Host,
@@ -96,7 +98,10 @@ impl<'a> Checker<'a> {
     pub fn sweep(&mut self, tree: Node<'a>, phase: Phase) -> Node<'a> {
         self.phase = phase;
         self.forget_later_variables();
-        let checked: Node<'a> = self.arena.map(tree, |stmt| self.stmt(stmt));
+        let checked: Node<'a> = self.arena.map(tree, |stmt| {
+            self.budget.start_unit(stmt.pos());
+            self.stmt(stmt)
+        });
         self.pop_all_pragmas();
         checked
     }

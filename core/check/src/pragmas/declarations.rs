@@ -253,7 +253,9 @@ impl<'a> Checker<'a> {
                 return list.checked.push(self.bad_pragma(pragma, message));
             }
             list.open_aliases.push(name);
-            with_next_pos(members).for_each(|(member, next)| self.add_pragma(list, Written::of(member), next));
+            for (member, next) in with_next_pos(members) {
+                self.descend(member, |checker| checker.add_pragma(list, Written::of(member), next));
+            }
             list.open_aliases.pop();
             return;
         }

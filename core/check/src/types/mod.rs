@@ -37,6 +37,10 @@ impl<'a> Checker<'a> {
 
     /// Checks a type and gives it as written here, leaving the memo of first spellings alone.
     pub fn type_expr(&mut self, node: Node<'a>, place: TypePlace) -> Node<'a> {
+        self.descend(node, |checker| checker.type_by_tag(node, place))
+    }
+
+    fn type_by_tag(&mut self, node: Node<'a>, place: TypePlace) -> Node<'a> {
         use Tag::*;
         match node.tag() {
             Ident | Quoted | Sym => self.type_name(node, place),

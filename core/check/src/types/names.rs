@@ -48,6 +48,9 @@ impl<'a> Checker<'a> {
             }
             return named;
         }
+        if self.instances.open_aliases.len() >= MAX_INSTANCE_DEPTH && !self.instances.open_aliases.contains(&sym) {
+            self.give_up(pos, "this alias nests too deeply", format!("aliases may nest {MAX_INSTANCE_DEPTH} deep"));
+        }
         if self.instances.open_aliases.len() >= MAX_INSTANCE_DEPTH
             || self.instances.open_aliases.contains(&sym) && self.stage(sym) == Stage::Named
         {

@@ -161,6 +161,7 @@ struct Lowerer<'m, 'a> {
     /// The index of the expansion whose code is being lowered.
     current: usize,
     var_count: u32,
+    stmt_count: u32,
     /// The routine is `nodestroy`, so no hooks are called for it.
     is_unmanaged: bool,
     result: Option<(Ty, LocalId)>,
@@ -221,6 +222,7 @@ impl<'m, 'a> Lowerer<'m, 'a> {
             expansions: vec![Expansion::default()],
             current: 0,
             var_count: 0,
+            stmt_count: 0,
             is_unmanaged: false,
             result: None,
             error: None,

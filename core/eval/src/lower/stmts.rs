@@ -12,6 +12,8 @@ use crate::types::Ty;
 
 /// A `noinit` variable above this size is really left as it is.
 const MAX_ALWAYS_ZEROED: u32 = 4096;
+/// The body of a loop is lowered for each `yield`, and a `finally` for each way out, so nested ones multiply.
+const MAX_STMTS: u32 = 500_000;
 
 impl Role {
     pub fn of_local(decl: Node<'_>) -> Role {
@@ -25,6 +27,12 @@ impl<'a> Lowerer<'_, 'a> {
     pub fn stmt(&mut self, node: Node<'a>) -> Outcome<()> {
         let outer = (self.pos, self.enclosing.take(), std::mem::take(&mut self.late_moves));
         self.locate(node);
+        self.stmt_count += 1;
+        if self.stmt_count > MAX_STMTS {
+            return invalid(format!(
+                "a routine has more than {MAX_STMTS} statements once its loops and exits are expanded"
+            ));
+        }
         with_stack(|| self.plain_stmt(node))?;
         (self.pos, self.enclosing, self.late_moves) = outer;
         Ok(())

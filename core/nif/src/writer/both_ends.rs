@@ -14,6 +14,7 @@ pub struct ModuleWriter<'p> {
     root: Node<'p>,
     module: Name,
     size_hint: usize,
+    limit: usize,
     /// The runs of statements that neither end has taken.
     runs: Mutex<std::vec::IntoIter<&'p [Node<'p>]>>,
 }
@@ -37,7 +38,24 @@ impl<'p> ModuleWriter<'p> {
             length = if length >= RUN_LENGTH && next.is_tree() && next.pos().is_known() { 0 } else { length + 1 };
             length != 0
         });
-        ModuleWriter { pools, root, module, size_hint, runs: Mutex::new(runs.collect::<Vec<_>>().into_iter()) }
+        ModuleWriter {
+            pools,
+            root,
+            module,
+            size_hint,
+            limit: usize::MAX,
+            runs: Mutex::new(runs.collect::<Vec<_>>().into_iter()),
+        }
+    }
+
+    /// Makes writing stop, and `write` give none, if the file would have more than `limit` bytes.
+    #[must_use]
+    pub fn within(self, limit: usize) -> Self {
+        ModuleWriter { limit, ..self }
+    }
+
+    fn writer(&self, size_hint: usize) -> Writer<'p, true> {
+        Writer { limit: self.limit, ..Writer::new(self.pools, self.module, size_hint) }
     }
 
     fn take(&self, from_front: bool) -> Option<&'p [Node<'p>]> {
@@ -52,7 +70,7 @@ impl<'p> ModuleWriter<'p> {
 
     /// Writes statements from the end for as long as `write` has left any.
     pub fn write_tail(&self) -> Tail {
-        let mut writer: Writer<true> = Writer::new(self.pools, self.module, self.size_hint / 2);
+        let mut writer: Writer<true> = self.writer(self.size_hint / 2);
         let mut runs: Vec<(Range<usize>, Range<usize>)> = Vec::new();
         while let Some(run) = self.take(false) {
             let (text, definitions) = (writer.out.len(), writer.definitions.len());
@@ -63,8 +81,8 @@ impl<'p> ModuleWriter<'p> {
     }
 
     /// The file: the header, the tree and the embedded index. `tail` waits for `write_tail`, if that was started.
-    pub fn write(&self, tail: impl FnOnce() -> Tail) -> Vec<u8> {
-        let mut writer: Writer<true> = Writer::new(self.pools, self.module, self.size_hint);
+    pub fn write(&self, tail: impl FnOnce() -> Tail) -> Option<Vec<u8>> {
+        let mut writer: Writer<true> = self.writer(self.size_hint);
         writer.out.bytes().extend_from_slice(HEADER);
         let outside = Frame { pos: Pos::NONE, parent_pos: self.root.pos(), depth: 0 };
         if self.root.is(Tag::Stmts) {
@@ -75,7 +93,7 @@ impl<'p> ModuleWriter<'p> {
             writer.members(&[self.root], outside);
         }
         writer.index(self.root.pos());
-        writer.out.into_bytes()
+        (writer.out.len() <= self.limit).then(|| writer.out.into_bytes())
     }
 
     fn write_statements(&self, writer: &mut Writer<true>, tail: impl FnOnce() -> Tail) {
@@ -108,6 +126,6 @@ mod tests {
         let writer = ModuleWriter::new(&pools, root, module, 0);
         let tail = writer.write_tail();
         assert!(tail.runs.len() > 10);
-        assert_eq!(writer.write(|| tail), write_module(&pools, root, module, 0));
+        assert_eq!(writer.write(|| tail).unwrap(), write_module(&pools, root, module, 0));
     }
 }

@@ -15,7 +15,7 @@ const INDEX_OFFSET_AT: usize = b"(.nif27)\n(.indexat ".len();
 
 /// A module file: the header, the tree and the embedded index. Symbols of `module` drop their suffix.
 pub fn write_module(pools: &Pools, root: Node<'_>, module: Name, size_hint: usize) -> Vec<u8> {
-    ModuleWriter::new(pools, root, module, size_hint).write(Tail::default)
+    ModuleWriter::new(pools, root, module, size_hint).write(Tail::default).expect("there is no limit")
 }
 
 /// A tree, or each member of a splice, with positions and indentation and its symbols in full.
@@ -69,6 +69,7 @@ struct Writer<'p, const FULL: bool> {
     drops_instance_modules: bool,
     has_comments: bool,
     out: Output,
+    limit: usize,
     /// The last position that a node had, for those that have none.
     last_pos: Pos,
     last_tag_offset: usize,
@@ -92,6 +93,7 @@ impl<'p, const FULL: bool> Writer<'p, FULL> {
             drops_instance_modules: false,
             has_comments: pools.positions.has_comments(),
             out: Output::with_capacity(size_hint + 128),
+            limit: usize::MAX,
             last_pos: Pos::NONE,
             last_tag_offset: 0,
             definitions: Vec::new(),
@@ -135,7 +137,7 @@ impl<'p, const FULL: bool> Writer<'p, FULL> {
     #[inline(always)]
     fn tree(&mut self, tree: Node<'_>, parent: Frame) {
         let kids: &[Node] = self.open(tree, parent);
-        if !kids.is_empty() {
+        if !kids.is_empty() && self.out.len() <= self.limit {
             self.members(kids, Frame { pos: self.last_pos, parent_pos: parent.pos, depth: parent.depth + 1 });
         }
         self.out.byte(b')');
