@@ -125,9 +125,8 @@ proptest! {
         let (mut pools, bump) = (Pools::default(), Bump::new());
         let tree = build(&model, &mut pools, Arena::new(&bump));
         let whole = write_module(&pools, tree, Name::SELF, 0);
-        let index_offset = Reader::new(&whole, Name::SELF, &mut pools, Arena::new(&bump)).header().unwrap().index_offset;
-        let expected = (index_offset.unwrap() <= limit).then_some(whole);
-        prop_assert_eq!(write_module_within(&pools, tree, Name::SELF, 0, limit), expected);
+        let expected = (whole.len() <= limit).then_some(whole);
+        prop_assert_eq!(ModuleWriter::new(&pools, tree, Name::SELF, 0).within(limit).write(Tail::default), expected);
     }
 
     #[test]

@@ -245,6 +245,13 @@ fn includes_that_nest_or_double() {
 }
 
 #[test]
+fn output_that_repeats_a_large_constant() {
+    let text = format!("(const s . . . \"{}\")", "a".repeat(100_000));
+    let errors = errors_with(&format!("{text} {}", series(10_000, "(const c# . . . s)")), &[]);
+    assert_eq!((errors[0].code, errors[0].place.file.as_str()), (Code::LimitExceeded, "main.p.nif"));
+}
+
+#[test]
 fn a_file_past_the_size_limit_is_not_read() {
     let file = tempfile::NamedTempFile::new().unwrap();
     file.as_file().set_len((256 << 20) + 1).unwrap();
