@@ -10,6 +10,8 @@ use crate::values::View;
 /// A constant may have this many members in all, and nest this deeply.
 const MAX_MEMBERS: u64 = 2 << 20;
 const MAX_DEPTH: usize = 1_000;
+/// This much of a string takes about the memory of one member.
+const TEXT_BYTES_PER_MEMBER: u64 = 64;
 
 pub struct LiteralReader<'r, 'm, 'a> {
     machine: &'r mut Machine<'m, 'a>,
@@ -74,6 +76,7 @@ impl<'r, 'm, 'a> LiteralReader<'r, 'm, 'a> {
             }
             View::Enum(_, ordinal) => self.typed(Tag::Conv, spelling, &[Node::int(ordinal, Pos::NONE)]),
             View::Text(text) => {
+                self.count_members(text.len() as u64 / TEXT_BYTES_PER_MEMBER)?;
                 let text: Node<'a> = self.text(text);
                 if let Shape::CString = shape { self.suffixed(text, "C") } else { text }
             }
