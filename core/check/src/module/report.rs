@@ -33,7 +33,9 @@ impl<'a> Checker<'a> {
                 node.last_kid().as_string().map_or("this is an error".into(), |text| self.show_name(text)),
             ),
         };
-        problem.place = problem.place.or(pos);
+        // What a macro makes has no position, so its call is blamed.
+        let expansion: Option<Pos> = problem.trace.iter().copied().rfind(|pos| pos.is_known());
+        problem.place = problem.place.or(expansion.unwrap_or(pos));
         let message: Name = self.intern(&problem.message);
         problems.push(problem);
         self.arena.like(node, &[inner.kid(0), Node::string(message, node.pos())])
