@@ -11,26 +11,6 @@ pub struct Allocator;
 
 const KIB: usize = 1024;
 
-/// Has another core fault in the next `bytes` of the heap, which mimalloc hands out in rising order. Otherwise the
-/// checker waits while the kernel zeroes each huge page, which is a sixth of its time on a large module.
-#[cfg(target_os = "linux")]
-pub fn prepare(bytes: usize) {
-    const HUGE_PAGE: usize = 2 << 20;
-    let in_first_page: Box<u8> = std::hint::black_box(Box::new(0));
-    let start: usize = (&raw const *in_first_page).addr().next_multiple_of(HUGE_PAGE);
-    let populate = move || {
-        for page in (start..start + bytes).step_by(HUGE_PAGE) {
-            // SAFETY: this advice changes no content, and fails for a range that is not mapped and writable.
-            unsafe { libc::madvise(page as *mut libc::c_void, HUGE_PAGE, libc::MADV_POPULATE_WRITE) };
-        }
-    };
-    // Without the thread, the pages are faulted in as they are reached.
-    let _ = std::thread::Builder::new().stack_size(64 * KIB).spawn(populate);
-}
-
-#[cfg(not(target_os = "linux"))]
-pub fn prepare(_: usize) {}
-
 #[inline]
 fn rounded(size: usize) -> usize {
     match size {

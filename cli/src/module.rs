@@ -5,14 +5,8 @@ use std::process::ExitCode;
 
 use aowlsem_project::{Checked, Fallible, Imports, Input, Options, OutputPaths, Project, SYSTEM_SUFFIX, bad_option};
 
-use crate::allocator;
 use crate::arguments::Arguments;
 use crate::report::{self, Reporter};
-
-/// The heap that a check is sure to use beyond its first page: for `std/system`, and for a byte of other parsed text.
-const SYSTEM_MEMORY: usize = 8 << 20;
-const MEMORY_PER_INPUT: usize = 40;
-const LEAST_PREPARED_MEMORY: usize = 1 << 20;
 
 pub fn run(mut arguments: Arguments<'_>, reporter: &Reporter) -> Fallible<ExitCode> {
     // The driver passes these to every step, though they are for `idetools`.
@@ -34,18 +28,9 @@ fn is_parsed(file: &str) -> bool {
     matches!(file.rsplit('.').nth(1), Some("p" | "pc"))
 }
 
-fn prepare_memory(options: &Options, inputs: &[Input]) {
-    let parsed_bytes: usize = inputs.iter().map(|input| input.text.len()).sum();
-    let expected: usize = if options.check.is_system { SYSTEM_MEMORY } else { MEMORY_PER_INPUT * parsed_bytes };
-    if expected >= LEAST_PREPARED_MEMORY && options.threads.is_none_or(|threads| threads.get() > 1) {
-        allocator::prepare(expected);
-    }
-}
-
 /// nimsem's form. The process is about to end, so neither form spends time on freeing the project.
 fn check_in_place(options: Options, files: &[&str], reporter: &Reporter) -> Fallible<ExitCode> {
     let inputs: Vec<Input> = files.iter().map(|file| Input::read(file)).collect::<Fallible<_>>()?;
-    prepare_memory(&options, &inputs);
     let paths: Vec<OutputPaths> = inputs.iter().map(Input::output_paths).collect();
     let mut project = ManuallyDrop::new(Project::for_parsed(options, files[0], Imports::Provided)?);
     let checked: Checked = project.check_parsed(&inputs, Imports::Provided);
@@ -55,7 +40,6 @@ fn check_in_place(options: Options, files: &[&str], reporter: &Reporter) -> Fall
 
 fn check_into(options: Options, file: &str, output: &str, reporter: &Reporter) -> Fallible<ExitCode> {
     let mut inputs: [Input; 1] = [Input::read(file)?];
-    prepare_memory(&options, &inputs);
     if options.check.is_system {
         inputs[0].suffix = SYSTEM_SUFFIX.to_owned();
     }

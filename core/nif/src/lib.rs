@@ -32,4 +32,4 @@ pub use positions::{Place, Pos, Positions};
 pub use reader::{Header, MAX_DEPTH, ReadError, Reader};
 pub use symbols::{Sym, SymParts, Symbols};
 pub use tag::Tag;
-pub use writer::{ModuleWriter, Tail, write_canonical, write_module, write_tree};
+pub use writer::{write_canonical, write_module, write_module_within, write_tree};

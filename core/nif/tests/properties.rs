@@ -126,7 +126,7 @@ proptest! {
         let tree = build(&model, &mut pools, Arena::new(&bump));
         let whole = write_module(&pools, tree, Name::SELF, 0);
         let expected = (whole.len() <= limit).then_some(whole);
-        prop_assert_eq!(ModuleWriter::new(&pools, tree, Name::SELF, 0).within(limit).write(Tail::default), expected);
+        prop_assert_eq!(write_module_within(&pools, tree, Name::SELF, 0, limit), expected);
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! The `.s.idx.nif` file: a module's converters, what it passes on, and the checksum of its interface.
 
 use aowlsem_ir::{Interface, NameFilter, Reexport};
-use aowlsem_nif::{Arena, Name, Node, NodeList, Pools, Pos, ReadError, Reader, Tag, write_tree};
+use aowlsem_nif::{Arena, Name, Node, NodeList, Pools, Pos, ReadError, Reader, Tag, interface_checksum, write_tree};
 use bumpalo::Bump;
 
 pub fn read(text: &[u8], module: Name, pools: &mut Pools, bump: &Bump) -> Result<Interface, ReadError> {
@@ -30,7 +30,7 @@ pub fn read(text: &[u8], module: Name, pools: &mut Pools, bump: &Bump) -> Result
 }
 
 /// The index of the checked module `tree`.
-pub fn write(pools: &Pools, arena: Arena<'_>, interface: &Interface, checksum: &str) -> Vec<u8> {
+pub fn write(pools: &Pools, arena: Arena<'_>, interface: &Interface, tree: Node<'_>) -> Vec<u8> {
     let mut text: Vec<u8> = b"(.nif27)\n(index\n".to_vec();
     if !interface.converters.is_empty() {
         let pairs = interface.converters.iter().map(|&(target, converter)| {
@@ -45,7 +45,7 @@ pub fn write(pools: &Pools, arena: Arena<'_>, interface: &Interface, checksum: &
         text.extend(write_tree(pools, arena.splice(&exports)));
         text.push(b'\n');
     }
-    text.extend(format!("(checksum \"{checksum}\")\n)\n").bytes());
+    text.extend(format!("(checksum \"{}\")\n)\n", interface_checksum(pools, tree)).bytes());
     text
 }
 

@@ -1,7 +1,7 @@
 //! Makes the index of a typed module that another tool wrote.
 
 use aowlsem_ir::{Interface, NameFilter, Reexport, Routine, Syntax};
-use aowlsem_nif::{Arena, Name, Node, Pools, Reader, Sym, Tag, interface_checksum};
+use aowlsem_nif::{Arena, Name, Node, Pools, Reader, Sym, Tag};
 use bumpalo::Bump;
 
 use crate::cache::OutputPaths;
@@ -20,10 +20,7 @@ pub fn write_index(path: &str) -> Fallible<()> {
     }
     let converters = tree.kids().iter().filter_map(|&statement| exported_converter(statement)).collect();
     let interface = Interface { converters, reexports: reexports(path, tree, &mut pools)? };
-    let (index, index_path) = (
-        index_file::write(&pools, arena, &interface, &interface_checksum(&pools, tree)),
-        OutputPaths::beside(path).index,
-    );
+    let (index, index_path) = (index_file::write(&pools, arena, &interface, tree), OutputPaths::beside(path).index);
     if disk::holds(&index_path, &index) { Ok(()) } else { disk::write_file(&index_path, &index) }
 }
 

@@ -1,12 +1,11 @@
 //! Checks one module or cycle group after another, keeping the names and declarations that it has read.
 
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::thread;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use aowlsem_check::{CheckOptions, CheckedModule, Host, Overrun, ParsedModule, check_group};
 use aowlsem_diag::{Code, Diagnostic, Explained};
 use aowlsem_ir::{LoadError, Program};
-use aowlsem_nif::{Arena, ModuleWriter, Name, Node, Pools, Reader, Tag, Tail, interface_checksum, write_module};
+use aowlsem_nif::{Arena, Name, Node, Pools, Reader, Tag, write_module, write_module_within};
 use bumpalo::Bump;
 
 use crate::cache::{CacheLayout, OutputPaths};
@@ -31,8 +30,6 @@ const OUTPUT_PER_INPUT: usize = 3;
 const TREES_PER_INPUT: usize = 16;
 /// The size of `std/system` cannot be told from its input, since nearly all of it is in includes.
 const SYSTEM_TREE_BYTES: usize = 3500 << 10;
-/// From this size on, a second thread saves more in writing than it costs to start.
-const SHARED_OUTPUT_BYTES: usize = 200 << 10;
 
 /// A parsed module.
 #[derive(Clone, Debug)]
@@ -181,13 +178,11 @@ impl Worker {
             let pools: &Pools = program.pools;
             let parsed_bytes: usize = input.text.len() + host.consulted.borrow().included_bytes;
             let (size_hint, limit) = (OUTPUT_PER_INPUT * parsed_bytes, limits::max_output_bytes(parsed_bytes));
-            let writer = ModuleWriter::new(pools, module.tree, module.suffix, size_hint).within(limit);
-            let is_shared: bool = size_hint >= SHARED_OUTPUT_BYTES && host.workspace.threads(2) > 1;
-            let (typed, checksum) = typed_text_and_checksum(pools, module.tree, &writer, is_shared);
+            let typed: Option<Vec<u8>> = write_module_within(pools, module.tree, module.suffix, size_hint, limit);
             checked.outputs.push(Output {
                 suffix: input.suffix.clone(),
                 typed: typed.ok_or_else(|| limits::output_too_large(&input.path, limit))?.into(),
-                index: index_file::write(pools, arena, &module.interface, &checksum).into(),
+                index: index_file::write(pools, arena, &module.interface, module.tree).into(),
                 dependencies: write_module(pools, module.dependencies, module.suffix, 0).into(),
                 reexports: module
                     .interface
@@ -206,28 +201,6 @@ impl Worker {
         }
         Ok(checked)
     }
-}
-
-fn typed_text_and_checksum(
-    pools: &Pools,
-    tree: Node<'_>,
-    writer: &ModuleWriter<'_>,
-    is_shared: bool,
-) -> (Option<Vec<u8>>, String) {
-    thread::scope(|scope| {
-        let assist = || (interface_checksum(pools, tree), writer.write_tail());
-        let start = || thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, assist).ok();
-        let (helper, mut checksum) = (is_shared.then(start).flatten(), String::new());
-        let typed: Option<Vec<u8>> = writer.write(|| {
-            let tail: Tail;
-            (checksum, tail) = match helper {
-                Some(helper) => helper.join().unwrap_or_else(|panic| resume_unwind(panic)),
-                None => (interface_checksum(pools, tree), Tail::default()),
-            };
-            tail
-        });
-        (typed, checksum)
-    })
 }
 
 fn read_input<'a>(input: &Input, pools: &mut Pools, arena: Arena<'a>) -> Fallible<ParsedModule<'a>> {

@@ -1,10 +1,8 @@
 //! Writes trees as NIF text.
 
 mod atoms;
-mod both_ends;
 mod output;
 
-pub use both_ends::{ModuleWriter, Tail};
 use output::{Output, Short, TextCache};
 
 use crate::escape::{CONTROL, SPACE, escape};
@@ -15,7 +13,22 @@ const INDEX_OFFSET_AT: usize = b"(.nif27)\n(.indexat ".len();
 
 /// A module file: the header, the tree and the embedded index. Symbols of `module` drop their suffix.
 pub fn write_module(pools: &Pools, root: Node<'_>, module: Name, size_hint: usize) -> Vec<u8> {
-    ModuleWriter::new(pools, root, module, size_hint).write(Tail::default).expect("there is no limit")
+    write_module_within(pools, root, module, size_hint, usize::MAX).expect("there is no limit")
+}
+
+/// As `write_module`, but it stops and gives none if the file would have more than `limit` bytes.
+pub fn write_module_within(
+    pools: &Pools,
+    root: Node<'_>,
+    module: Name,
+    size_hint: usize,
+    limit: usize,
+) -> Option<Vec<u8>> {
+    let mut writer: Writer<true> = Writer { limit, ..Writer::new(pools, module, size_hint) };
+    writer.out.bytes().extend_from_slice(HEADER);
+    writer.members(&[root], Frame { pos: Pos::NONE, parent_pos: root.pos(), depth: 0 });
+    writer.index(root.pos());
+    (writer.out.len() <= limit).then(|| writer.out.into_bytes())
 }
 
 /// A tree, or each member of a splice, with positions and indentation and its symbols in full.
@@ -54,7 +67,6 @@ struct Frame {
     depth: usize,
 }
 
-#[derive(Clone, Copy)]
 struct Definition {
     sym: Sym,
     exported: bool,
