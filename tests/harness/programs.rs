@@ -36,7 +36,11 @@ pub fn check(case: &Case, nimony: &Nimony) -> Outcome {
         return Ok(());
     }
 
-    let mut modules = case.files.iter().filter(|file| matches!(file.role, Role::Module | Role::Main));
+    // A plugin is a program of its own, so the build leaves no files for it.
+    let is_plugin =
+        |file: &File| case.main().text.contains(&format!("plugin: \"{}\"", file.path.trim_end_matches(".nim")));
+    let mut modules =
+        case.files.iter().filter(|file| matches!(file.role, Role::Module | Role::Main) && !is_plugin(file));
     modules.try_for_each(|file| compare_with_nimsem(&sandbox, case, file))
 }
 
