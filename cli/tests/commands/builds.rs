@@ -8,10 +8,23 @@ use crate::sandbox::{Sandbox, bottom, generic, layered, routine};
 const STEPS: [(&str, &[&str]); 4] =
     [("bottom", &[]), ("middle", &["bottom"]), ("aside", &["bottom"]), ("main", &["middle", "aside"])];
 
+/// File dates move in ticks of some milliseconds, and a driver cannot see an edit made in the tick of its last output.
+fn await_next_date(sandbox: &Sandbox) {
+    let now = || {
+        sandbox.write("clock", "tick");
+        fs::metadata(sandbox.path("clock")).unwrap().modified().unwrap()
+    };
+    let start = now();
+    while now() == start {
+        std::thread::yield_now();
+    }
+}
+
 /// Runs each step that has a missing output or an input newer than its outputs, and tells which those were.
 fn build(sandbox: &Sandbox) -> Vec<&'static str> {
     let date = |path: &String| fs::metadata(sandbox.path(path)).and_then(|file| file.modified()).ok();
     let mut ran = Vec::new();
+    await_next_date(sandbox);
     for (name, imports) in STEPS {
         let (input, source) = (sandbox.cached(name, "p.nif"), sandbox.read(&format!("{name}.nim")));
         if sandbox.read(&input) != source {
