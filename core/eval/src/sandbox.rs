@@ -7,7 +7,7 @@ use crate::Host;
 
 const NO_SUCH_FILE: i32 = 2;
 const BAD_DESCRIPTOR: i32 = 9;
-const BAD_ARGUMENT: i32 = 22;
+pub(crate) const BAD_ARGUMENT: i32 = 22;
 const NO_SPACE: i32 = 28;
 
 const ACCESS_MODE: i32 = 3;

@@ -168,11 +168,6 @@ impl Symbols {
         self.identities[sym.index()]
     }
 
-    /// One more than the greatest index.
-    pub fn count(&self) -> usize {
-        self.parts.len()
-    }
-
     /// Appends the symbol's full text, unescaped.
     pub fn spell(&self, names: &Names, sym: Sym, out: &mut Vec<u8>) {
         let parts: SymParts = self.parts(sym);

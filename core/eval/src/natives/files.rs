@@ -6,9 +6,9 @@ use super::take;
 use crate::failure::Outcome;
 use crate::ir::Width;
 use crate::machine::Machine;
+use crate::sandbox::BAD_ARGUMENT;
 
 const IO_ERROR: i32 = 5;
-const BAD_ARGUMENT: i32 = 22;
 const PROTECT_WRITE: u64 = 2;
 const MAP_SHARED: u64 = 1;
 const MAP_ANONYMOUS: u64 = 0x20;

@@ -148,16 +148,6 @@ impl<'p, const FULL: bool> Writer<'p, FULL> {
 
     #[inline(always)]
     fn tree(&mut self, tree: Node<'_>, parent: Frame) {
-        let kids: &[Node] = self.open(tree, parent);
-        if !kids.is_empty() && self.out.len() <= self.limit {
-            self.members(kids, Frame { pos: self.last_pos, parent_pos: parent.pos, depth: parent.depth + 1 });
-        }
-        self.out.byte(b')');
-    }
-
-    /// Writes a tree up to its members, and returns those.
-    #[inline(always)]
-    fn open<'n>(&mut self, tree: Node<'n>, parent: Frame) -> &'n [Node<'n>] {
         self.last_tag_offset = self.out.len();
         if !FULL {
             self.out.byte(b'\n');
@@ -173,7 +163,10 @@ impl<'p, const FULL: bool> Writer<'p, FULL> {
             kids = &kids[1..];
         }
         self.position(tree.pos(), parent.pos);
-        kids
+        if !kids.is_empty() && self.out.len() <= self.limit {
+            self.members(kids, Frame { pos: self.last_pos, parent_pos: parent.pos, depth: parent.depth + 1 });
+        }
+        self.out.byte(b')');
     }
 
     #[inline(always)]
