@@ -2,7 +2,6 @@
 
 use std::io::{self, IsTerminal};
 use std::mem::ManuallyDrop;
-use std::process::ExitCode;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
@@ -10,12 +9,12 @@ use aowlsem_project::{Fallible, Options, Project, Report};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::arguments::Arguments;
-use crate::report::Reporter;
+use crate::report::{Reporter, Status};
 
 /// Work that ends sooner shows no progress bar.
 const PATIENCE: Duration = Duration::from_millis(400);
 
-pub fn run(arguments: Arguments<'_>, reporter: &Reporter) -> Fallible<ExitCode> {
+pub fn run(arguments: Arguments<'_>, reporter: &Reporter) -> Fallible<Status> {
     let [file] = arguments.operands[..] else { return arguments.misuse("FILE.nim") };
     let (_, report) = check_program(&arguments, file)?;
     Ok(reporter.report(&report.diagnostics))

@@ -1,7 +1,6 @@
 //! `crosscheck`: compares the two engines with each other and with the native build.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 use std::time::Duration;
 
 use aowlsem_diag::Code;
@@ -9,7 +8,7 @@ use aowlsem_project::run::{Comparison, Crosscheck, Verdict, programs_in};
 use aowlsem_project::{Fallible, bad_option, fault};
 
 use crate::arguments::Arguments;
-use crate::report;
+use crate::report::{self, Status};
 
 const DEFAULT_TIMEOUT_SECONDS: u64 = 120;
 const LABELS: [(Verdict, &str); 4] = [
@@ -19,7 +18,7 @@ const LABELS: [(Verdict, &str); 4] = [
     (Verdict::Rejected, "REJECTED"),
 ];
 
-pub fn run(mut arguments: Arguments<'_>) -> Fallible<ExitCode> {
+pub fn run(mut arguments: Arguments<'_>) -> Fallible<Status> {
     if arguments.operands.is_empty() {
         return arguments.misuse("FILE|DIR");
     }
@@ -57,5 +56,5 @@ pub fn run(mut arguments: Arguments<'_>) -> Fallible<ExitCode> {
     let count = |wanted: Verdict| verdicts.iter().filter(|&&verdict| verdict == wanted).count();
     let totals: [String; 4] = LABELS.map(|(verdict, label)| format!("{} {label}", count(verdict)));
     report::print(format!("{}\n", totals.join(", ")).as_bytes())?;
-    Ok(if count(Verdict::AgreePass) == verdicts.len() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if count(Verdict::AgreePass) == verdicts.len() { Status::SUCCESS } else { Status::FAILURE })
 }

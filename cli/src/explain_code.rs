@@ -1,17 +1,15 @@
 //! `explain CODE`: prints a code's section of the manual.
 
-use std::process::ExitCode;
-
 use aowlsem_diag::Code;
 use aowlsem_project::{Fallible, bad_option};
 
 use crate::arguments::Arguments;
-use crate::report;
+use crate::report::{self, Status};
 
 /// A link to `docs/diagnostics.md`, which puts a copy in the package.
 const MANUAL: &str = include_str!("diagnostics.md");
 
-pub fn run(arguments: Arguments<'_>) -> Fallible<ExitCode> {
+pub fn run(arguments: Arguments<'_>) -> Fallible<Status> {
     arguments.options()?;
     let mut sections = MANUAL.split("\n## ").skip(1);
     let text: String = match arguments.operands[..] {

@@ -1,20 +1,19 @@
 //! `explain FILE.nim:LINE:COL`: prints how the expression there gets its type.
 
 use std::mem::ManuallyDrop;
-use std::process::ExitCode;
 
 use aowlsem_diag::{DerivationFormat, Explained, Format, Location, render_derivations};
 use aowlsem_project::{Fallible, Options, Project, bad_option};
 
 use crate::arguments::Arguments;
-use crate::report::{self, Reporter};
+use crate::report::{self, Reporter, Status};
 
 /// Whether the operands name a place rather than a code.
 pub fn is_asked(arguments: &Arguments<'_>) -> bool {
     arguments.operands.first().is_some_and(|operand| operand.contains([':', '.']))
 }
 
-pub fn run(mut arguments: Arguments<'_>, reporter: &Reporter) -> Fallible<ExitCode> {
+pub fn run(mut arguments: Arguments<'_>, reporter: &Reporter) -> Fallible<Status> {
     let format: DerivationFormat = match (arguments.take(&["json"]), arguments.take(&["all"])) {
         (json, _) if json.is_some() || reporter.format == Format::Json => DerivationFormat::Json,
         (_, Some(_)) => DerivationFormat::FullText,

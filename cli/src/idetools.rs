@@ -1,16 +1,14 @@
 //! `idetools`: lists the definition or the uses of a name, for editors.
 
-use std::process::ExitCode;
-
 use aowlsem_diag::Location;
 use aowlsem_project::{Fallible, Flag, Imports, Occurrence, Project, Role};
 
 use crate::arguments::Arguments;
-use crate::report::{self, Reporter};
+use crate::report::{self, Reporter, Status};
 
 const FORM: &str = "--def:FILE,LINE,COLUMN|--usages:FILE,LINE,COLUMN MODULE.s.nif...";
 
-pub fn run(mut arguments: Arguments<'_>, _: &Reporter) -> Fallible<ExitCode> {
+pub fn run(mut arguments: Arguments<'_>, _: &Reporter) -> Fallible<Status> {
     let (flag, role, word): (Flag, Role, &str) = match (arguments.take(&["def"]), arguments.take(&["usages"])) {
         (Some(flag), None) => (flag, Role::Definition, "def"),
         (None, Some(flag)) => (flag, Role::Use, "use"),

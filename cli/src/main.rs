@@ -1,6 +1,7 @@
 //! The `aowlsem` executable. Each command has a file with a `run` function.
 
-mod allocator;
+#![no_main]
+
 mod arguments;
 mod check;
 mod crosscheck;
@@ -13,21 +14,26 @@ mod opt;
 mod passthrough;
 mod report;
 mod run;
-
-use std::process::ExitCode;
+mod startup;
 
 use aowlsem_diag::Code;
 use aowlsem_project::{Fallible, bad_option, fault, on_large_stack};
 
 use arguments::Arguments;
-use report::Reporter;
+use report::{Reporter, Status};
 
-#[global_allocator]
-static ALLOCATOR: allocator::Allocator = allocator::Allocator;
+// SAFETY: with `no_main`, nothing else defines this symbol.
+#[unsafe(no_mangle)]
+extern "C" fn main() -> std::ffi::c_int {
+    startup::use_huge_pages();
+    startup::secure_standard_streams();
+    // Unlike a return from here, this flushes the standard output.
+    std::process::exit(std::panic::catch_unwind(run_command).unwrap_or(Status::INTERNAL_FAULT).0.into())
+}
 
-fn main() -> ExitCode {
+fn run_command() -> Status {
     let mut reporter: Reporter = Reporter::for_program_name();
-    let result: Fallible<ExitCode> = arguments::read().and_then(|words| {
+    let result: Fallible<Status> = arguments::read().and_then(|words| {
         let mut arguments: Arguments = Arguments::parse(&words);
         reporter.choose_format(&mut arguments)?;
         on_large_stack(|| dispatch(arguments, &reporter))
@@ -35,7 +41,7 @@ fn main() -> ExitCode {
     result.unwrap_or_else(|failure| reporter.fail(*failure))
 }
 
-fn dispatch(mut arguments: Arguments<'_>, reporter: &Reporter) -> Fallible<ExitCode> {
+fn dispatch(mut arguments: Arguments<'_>, reporter: &Reporter) -> Fallible<Status> {
     if arguments.take(&["help", "h"]).is_some() {
         return report::print(include_bytes!("help.txt"));
     }

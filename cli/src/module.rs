@@ -1,14 +1,13 @@
 //! `m`: checks one parsed module, or the members of a cycle group.
 
 use std::mem::ManuallyDrop;
-use std::process::ExitCode;
 
 use aowlsem_project::{Checked, Fallible, Imports, Input, Options, OutputPaths, Project, SYSTEM_SUFFIX, bad_option};
 
 use crate::arguments::Arguments;
-use crate::report::{self, Reporter};
+use crate::report::{self, Reporter, Status};
 
-pub fn run(mut arguments: Arguments<'_>, reporter: &Reporter) -> Fallible<ExitCode> {
+pub fn run(mut arguments: Arguments<'_>, reporter: &Reporter) -> Fallible<Status> {
     // The driver passes these to every step, though they are for `idetools`.
     arguments.take(&["def", "usages"]);
     let options: Options = arguments.options()?;
@@ -29,7 +28,7 @@ fn is_parsed(file: &str) -> bool {
 }
 
 /// nimsem's form. The process is about to end, so neither form spends time on freeing the project.
-fn check_in_place(options: Options, files: &[&str], reporter: &Reporter) -> Fallible<ExitCode> {
+fn check_in_place(options: Options, files: &[&str], reporter: &Reporter) -> Fallible<Status> {
     let inputs: Vec<Input> = files.iter().map(|file| Input::read(file)).collect::<Fallible<_>>()?;
     let paths: Vec<OutputPaths> = inputs.iter().map(Input::output_paths).collect();
     let mut project = ManuallyDrop::new(Project::for_parsed(options, files[0], Imports::Provided)?);
@@ -38,7 +37,7 @@ fn check_in_place(options: Options, files: &[&str], reporter: &Reporter) -> Fall
     Ok(reporter.report(&checked.diagnostics))
 }
 
-fn check_into(options: Options, file: &str, output: &str, reporter: &Reporter) -> Fallible<ExitCode> {
+fn check_into(options: Options, file: &str, output: &str, reporter: &Reporter) -> Fallible<Status> {
     let mut inputs: [Input; 1] = [Input::read(file)?];
     if options.check.is_system {
         inputs[0].suffix = SYSTEM_SUFFIX.to_owned();

@@ -1,13 +1,11 @@
 //! `passthrough`: reads a NIF file and, if it is well formed, writes it back unchanged.
 
-use std::process::ExitCode;
-
 use aowlsem_project::{Fallible, read_verified, write_file};
 
 use crate::arguments::Arguments;
-use crate::report::{self, Reporter};
+use crate::report::{self, Reporter, Status};
 
-pub fn run(arguments: Arguments<'_>, reporter: &Reporter) -> Fallible<ExitCode> {
+pub fn run(arguments: Arguments<'_>, reporter: &Reporter) -> Fallible<Status> {
     arguments.options()?;
     match arguments.operands[..] {
         [input] | [input, "-"] => drop(report::print(&read_verified(input)?)?),

@@ -3,15 +3,21 @@
 use std::env;
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use aowlsem_diag::{Code, Diagnostic, Format, render};
 use aowlsem_project::{Fallible, bad_option, fault};
 
 use crate::arguments::Arguments;
 
-/// The status after a bug in aowlsem itself.
-const INTERNAL_FAULT: u8 = 70;
+/// What the process ends with.
+pub struct Status(pub u8);
+
+impl Status {
+    pub const SUCCESS: Status = Status(0);
+    pub const FAILURE: Status = Status(1);
+    /// After a bug in aowlsem itself.
+    pub const INTERNAL_FAULT: Status = Status(70);
+}
 
 #[derive(Clone, Copy)]
 pub struct Reporter {
@@ -37,7 +43,7 @@ impl Reporter {
     }
 
     /// Prints the diagnostics of a command, and gives the status that they call for.
-    pub fn report(&self, diagnostics: &[Diagnostic]) -> ExitCode {
+    pub fn report(&self, diagnostics: &[Diagnostic]) -> Status {
         if !diagnostics.is_empty() || self.format == Format::Json {
             let colour: bool =
                 io::stderr().is_terminal() && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
@@ -49,24 +55,24 @@ impl Reporter {
             };
         }
         if diagnostics.iter().any(|diagnostic| diagnostic.code == Code::Internal) {
-            return ExitCode::from(INTERNAL_FAULT);
+            return Status::INTERNAL_FAULT;
         }
-        if diagnostics.iter().any(Diagnostic::is_error) { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+        if diagnostics.iter().any(Diagnostic::is_error) { Status::FAILURE } else { Status::SUCCESS }
     }
 
     /// Reports why a command could not do its work.
-    pub fn fail(&self, failure: Diagnostic) -> ExitCode {
+    pub fn fail(&self, failure: Diagnostic) -> Status {
         Reporter { avoids_stdout: true, ..*self }.report(&[failure])
     }
 }
 
 /// Writes a command's output to stdout. A reader that has gone away is no fault.
-pub fn print(text: &[u8]) -> Fallible<ExitCode> {
+pub fn print(text: &[u8]) -> Fallible<Status> {
     let mut stdout = io::stdout().lock();
     match stdout.write_all(text).and_then(|()| stdout.flush()) {
         Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
             Err(fault(Code::UnreadableFile, "", format!("cannot write to the standard output: {cause}")))
         }
-        _ => Ok(ExitCode::SUCCESS),
+        _ => Ok(Status::SUCCESS),
     }
 }

@@ -1,15 +1,13 @@
 //! `run`: checks a program if need be, and runs it.
 
-use std::process::ExitCode;
-
 use aowlsem_project::run::{Launch, stop_at_broken_pipe};
 use aowlsem_project::{Fallible, Options};
 
 use crate::arguments::Arguments;
 use crate::check::check_program;
-use crate::report::Reporter;
+use crate::report::{Reporter, Status};
 
-pub fn run(mut arguments: Arguments<'_>, reporter: &Reporter) -> Fallible<ExitCode> {
+pub fn run(mut arguments: Arguments<'_>, reporter: &Reporter) -> Fallible<Status> {
     let Some(&file) = arguments.operands.first() else { return arguments.misuse("FILE.nim|FILE.s.nif [-- ARGS]") };
     let given_path = arguments.take(&["emitrun"]).map(|flag| flag.required().map(str::to_owned)).transpose()?;
     let record_path: Option<String> =
@@ -21,9 +19,7 @@ pub fn run(mut arguments: Arguments<'_>, reporter: &Reporter) -> Fallible<ExitCo
     if file.ends_with(".nif") || file.ends_with(".aif") {
         let options: Options = arguments.options()?;
         stop_at_broken_pipe();
-        return Launch { args, record_path, native_modules, ..Launch::of_file(&options, file)? }
-            .run()
-            .map(ExitCode::from);
+        return Launch { args, record_path, native_modules, ..Launch::of_file(&options, file)? }.run().map(Status);
     }
     let (project, report) = check_program(&arguments, file)?;
     // The standard output is the program's alone, and warnings are for `check`.
@@ -32,5 +28,5 @@ pub fn run(mut arguments: Arguments<'_>, reporter: &Reporter) -> Fallible<ExitCo
     }
     stop_at_broken_pipe();
     let launch: Launch = Launch::in_cache(project.options(), &project.source_file(file).suffix);
-    Launch { args, record_path, native_modules, ..launch }.run_from(&project.library()).map(ExitCode::from)
+    Launch { args, record_path, native_modules, ..launch }.run_from(&project.library()).map(Status)
 }

@@ -12,9 +12,6 @@ use aowlsem_bench::{Folder, Library};
 use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, Criterion, SamplingMode};
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 type Group<'c> = BenchmarkGroup<'c, WallTime>;
 
 /// A group for jobs that take too long to be repeated hundreds of times.

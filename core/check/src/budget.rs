@@ -88,7 +88,7 @@ impl<'a> Checker<'a> {
         if self.budget.depth > MAX_NESTING {
             self.nests_too_deeply(node.pos());
         }
-        stacker::maybe_grow(STACK_MARGIN, 4 * STACK_MARGIN, || work(self))
+        aowlsem_ir::with_stack_room(STACK_MARGIN, 4 * STACK_MARGIN, || work(self))
     }
 
     fn nests_too_deeply(&mut self, pos: Pos) -> ! {

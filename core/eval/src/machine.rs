@@ -169,7 +169,7 @@ pub struct Machine<'m, 'a> {
 /// Runs `work` with room to recurse further.
 #[inline]
 pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(256 << 10, 8 << 20, work)
+    aowlsem_ir::with_stack_room(256 << 10, 8 << 20, work)
 }
 
 impl<'a> Machine<'_, 'a> {

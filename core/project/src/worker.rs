@@ -17,11 +17,11 @@ use crate::workspace::Workspace;
 use crate::{index_file, limits, paths, surface};
 
 /// Passes over trees recurse. Only the pages that are reached cost anything.
-pub const STACK_BYTES: usize = 256 << 20;
+const STACK_BYTES: usize = 256 << 20;
 
 /// Runs `work` on a stack that is deep enough for any tree that the reader accepts: the present one, if it is.
 pub fn on_large_stack<T>(work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(STACK_BYTES / 2, STACK_BYTES, work)
+    aowlsem_ir::with_stack_room(STACK_BYTES / 2, STACK_BYTES, work)
 }
 
 /// Bytes of typed text and of trees for a byte of parsed text. Buffers that start large enough leave no smaller ones

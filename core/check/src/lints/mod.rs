@@ -68,7 +68,7 @@ impl<'a> Linter<'_, 'a> {
             _ => {}
         }
         for &kid in node.kids().iter().filter(|kid| !kid.kids().is_empty()) {
-            stacker::maybe_grow(64 << 10, 1 << 20, || self.visit(kid));
+            aowlsem_ir::with_stack_room(64 << 10, 1 << 20, || self.visit(kid));
         }
         match node.tag() {
             Stmts => self.lint_statements(node),

@@ -78,7 +78,7 @@ impl Machine<'_, '_> {
     /// Runs a function whose inputs are in place at `frame`, and leaves its outputs there.
     pub fn invoke(&mut self, function: FunctionId, frame: u64) -> Outcome<()> {
         // Expressions are walked recursively, and may be as deep as the reader allows.
-        stacker::maybe_grow(1 << 20, 16 << 20, || {
+        aowlsem_ir::with_stack_room(1 << 20, 16 << 20, || {
             let mut calls: Calls = self.begin(function, frame)?;
             while self.resume(&mut calls)? == Halt::Paused {
                 let awaits: Awaits = self.state.threads.awaits;

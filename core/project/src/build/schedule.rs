@@ -4,7 +4,7 @@ use std::collections::BinaryHeap;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
-use crate::worker::STACK_BYTES;
+use crate::worker::on_large_stack;
 
 #[derive(Default)]
 pub struct Job {
@@ -61,7 +61,7 @@ pub fn run<S: Send, T: Send>(
         thread::scope(|scope| {
             for tool in others {
                 // A thread that cannot be had leaves its share to the others.
-                let _ = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || serve(tool));
+                let _ = thread::Builder::new().spawn_scoped(scope, || on_large_stack(|| serve(tool)));
             }
             serve(own);
         });
