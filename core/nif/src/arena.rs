@@ -40,7 +40,7 @@ impl<'a> Arena<'a> {
             slots.push(Node::int(count as i64, Pos::NONE));
         }
         kids.iter().for_each(|kid| slots.extend_from_slice_copy(kid.spliced()));
-        Node::over(tag, pos, slots.into_bump_slice(), has_error)
+        (if count >= LONG { Node::over_many } else { Node::over })(tag, pos, slots.into_bump_slice(), has_error)
     }
 
     /// A tree with the tag and position of `model`.

@@ -5,29 +5,24 @@ use std::marker::PhantomData;
 
 use crate::{Name, Pos, Sym, Tag};
 
-/// An atom, or a tag with children that live in an arena.
+/// An atom, or a tag with children that live in an arena. It is two plain words, so it travels in registers.
 #[derive(Clone, Copy)]
-#[repr(C)]
 pub struct Node<'a> {
-    payload: Payload,
-    pos: Pos,
-    tag: Tag,
-    /// The flags below, and above them the number of children, or `LONG`.
-    shape: u16,
+    /// An atom's value, or the first child.
+    payload: *const Node<'a>,
+    /// From the lowest bits up: the tag, the flags, the number of children, and the position.
+    header: u64,
     arena: PhantomData<&'a [Node<'a>]>,
 }
 
-#[derive(Clone, Copy)]
-union Payload {
-    bits: u64,
-    kids: *const (),
-}
+const _: () = assert!(size_of::<usize>() == 8, "a node keeps 64 bits in a pointer");
 
-const HAS_ERROR: u16 = 1;
-const IS_SPLICE: u16 = 2;
-const FLAG_BITS: u32 = 2;
+const HAS_ERROR: u64 = 1 << 16;
+const IS_SPLICE: u64 = 1 << 17;
+const COUNT_SHIFT: u32 = 18;
+const POS_SHIFT: u32 = 32;
 /// Stands for a count that does not fit; the count is then an integer atom just before the first child.
-pub(crate) const LONG: usize = (u16::MAX >> FLAG_BITS) as usize;
+pub(crate) const LONG: usize = (1 << (POS_SHIFT - COUNT_SHIFT)) - 1;
 
 // SAFETY: a node is a shared reference to immutable nodes, or a plain number.
 unsafe impl Send for Node<'_> {}
@@ -47,10 +42,11 @@ impl<'a> Node<'a> {
     pub const NOTHING: Node<'static> = Node::leaf(Tag::Splice, Pos::NONE);
 
     const fn atom(tag: Tag, pos: Pos, bits: u64) -> Self {
-        Node { payload: Payload { bits }, pos, tag, shape: 0, arena: PhantomData }
+        let header: u64 = (pos.bits() as u64) << POS_SHIFT | tag as u64;
+        Node { payload: std::ptr::without_provenance(bits as usize), header, arena: PhantomData }
     }
 
-    const fn own_flags(tag: Tag) -> u16 {
+    const fn own_flags(tag: Tag) -> u64 {
         match tag {
             Tag::Err => HAS_ERROR,
             Tag::Splice => IS_SPLICE,
@@ -60,18 +56,23 @@ impl<'a> Node<'a> {
 
     /// A tree without children, such as `(true)`.
     pub const fn leaf(tag: Tag, pos: Pos) -> Self {
-        Node { shape: Self::own_flags(tag), ..Self::atom(tag, pos, 0) }
+        let bare: Self = Self::atom(tag, pos, 0);
+        Node { header: bare.header | Self::own_flags(tag), ..bare }
     }
 
-    /// A tree over `slots`, which are its children, after their count if there are `LONG` or more.
+    /// A tree over fewer than `LONG` children.
     #[inline]
-    pub(crate) const fn over(tag: Tag, pos: Pos, slots: &'a [Node<'a>], has_error: bool) -> Self {
-        let count: usize = if slots.len() > LONG { LONG } else { slots.len() };
-        assert!(count < LONG || slots[0].bits() as usize == slots.len() - 1);
-        let shape: u16 = (count as u16) << FLAG_BITS | Self::own_flags(tag) | has_error as u16;
-        let mut payload = Payload { bits: 0 };
-        payload.kids = slots.as_ptr().cast();
-        Node { payload, pos, tag, shape, arena: PhantomData }
+    pub(crate) const fn over(tag: Tag, pos: Pos, kids: &'a [Node<'a>], has_error: bool) -> Self {
+        assert!(kids.len() < LONG);
+        let shape: u64 = (kids.len() as u64) << COUNT_SHIFT | (has_error as u64 * HAS_ERROR);
+        Node { payload: kids.as_ptr(), header: Self::leaf(tag, pos).header | shape, arena: PhantomData }
+    }
+
+    /// A tree over `slots`, which are the number of its children and then those, of which there are `LONG` or more.
+    pub(crate) fn over_many(tag: Tag, pos: Pos, slots: &'a [Node<'a>], has_error: bool) -> Self {
+        assert!(slots.len() > LONG && slots[0].bits() as usize == slots.len() - 1);
+        let header: u64 = Self::over(tag, pos, &[], has_error).header | (LONG as u64) << COUNT_SHIFT;
+        Node { payload: slots.as_ptr().wrapping_add(1), header, arena: PhantomData }
     }
 
     /// A tree over a few constant children that hold no error.
@@ -122,65 +123,81 @@ impl<'a> Node<'a> {
 
     #[inline]
     pub const fn tag(self) -> Tag {
-        self.tag
+        // SAFETY: every constructor puts a tag in these bits.
+        unsafe { std::mem::transmute::<u16, Tag>(self.header as u16) }
     }
 
     #[inline]
     pub const fn pos(self) -> Pos {
-        self.pos
+        Pos::from_bits((self.header >> POS_SHIFT) as u32)
+    }
+
+    /// The tag, the flags and the count.
+    #[inline]
+    fn shape(self) -> u32 {
+        self.header as u32
+    }
+
+    /// The number of children, up to `LONG`.
+    #[inline]
+    fn short_count(self) -> usize {
+        (self.shape() >> COUNT_SHIFT) as usize
     }
 
     #[inline]
     pub fn is(self, tag: Tag) -> bool {
-        self.tag == tag
+        self.tag() == tag
     }
 
     /// Whether this is the placeholder `.`.
     #[inline]
     pub fn is_empty(self) -> bool {
-        self.tag == Tag::Empty
+        self.tag() == Tag::Empty
     }
 
     #[inline]
     pub fn is_tree(self) -> bool {
-        !self.tag.is_atom()
+        !self.tag().is_atom()
     }
 
     /// Whether an `err` node is in this tree, at any depth.
     #[inline]
     pub fn has_error(self) -> bool {
-        self.shape & HAS_ERROR != 0
+        self.header & HAS_ERROR != 0
     }
 
     /// Whether any of `nodes` has an error, and whether any is a splice.
     #[inline]
     pub(crate) fn summary(nodes: &[Node<'_>]) -> (bool, bool) {
-        let flags: u16 = nodes.iter().fold(0, |flags, node| flags | node.shape);
+        let flags: u64 = nodes.iter().fold(0, |flags, node| flags | node.header);
         (flags & HAS_ERROR != 0, flags & IS_SPLICE != 0)
     }
 
     /// The children; none for an atom.
     #[inline]
     pub fn kids(self) -> &'a [Node<'a>] {
-        let count = usize::from(self.shape >> FLAG_BITS);
-        if count == 0 {
-            return &[];
-        }
-        // SAFETY: only `over` makes a count other than zero. It stores a pointer to that many nodes that live for
-        // `'a`, or for `LONG` to a node that holds the number of those that follow it.
+        // SAFETY: only `over` and `over_many` make a count other than zero. They point to that many nodes that live for `'a`, or for
+        // `LONG` to as many as the node before them says.
         unsafe {
-            let slots: *const Node<'a> = self.payload.kids.cast();
-            if count == LONG {
-                return std::slice::from_raw_parts(slots.add(1), (*slots).payload.bits as usize);
+            match self.short_count() {
+                0 => &[],
+                LONG => {
+                    std::hint::cold_path();
+                    std::slice::from_raw_parts(self.payload, (*self.payload.sub(1)).payload.addr())
+                }
+                count => std::slice::from_raw_parts(self.payload, count),
             }
-            std::slice::from_raw_parts(slots, count)
         }
     }
 
     /// The child at `index`, or `.` where there is none, so that a tree of the wrong shape cannot cause a panic.
     #[inline]
     pub fn kid(self, index: usize) -> Node<'a> {
-        self.kids().get(index).copied().unwrap_or(Node::EMPTY)
+        if index < self.short_count() {
+            // SAFETY: there are at least that many children; see `kids`.
+            return unsafe { *self.payload.add(index) };
+        }
+        if index < LONG { Node::EMPTY } else { self.kids().get(index).copied().unwrap_or(Node::EMPTY) }
     }
 
     /// The children from `start` on.
@@ -219,7 +236,7 @@ impl<'a> Node<'a> {
     #[inline]
     #[must_use]
     pub const fn at(self, pos: Pos) -> Self {
-        Node { pos, ..self }
+        Node { header: (pos.bits() as u64) << POS_SHIFT | self.header as u32 as u64, ..self }
     }
 
     /// The same children under another tag. Both must be tags of trees.
@@ -227,24 +244,23 @@ impl<'a> Node<'a> {
     #[must_use]
     pub fn retagged(self, tag: Tag) -> Self {
         debug_assert!(self.is_tree() && !tag.is_atom());
-        Node { tag, shape: self.shape & !IS_SPLICE | Self::own_flags(tag), ..self }
+        Node { header: self.header & !(IS_SPLICE | u16::MAX as u64) | tag as u64 | Self::own_flags(tag), ..self }
     }
 
     /// An atom, free of the lifetime that it does not need.
-    pub(crate) const fn detached(self) -> Node<'static> {
-        Node::atom(self.tag, self.pos, self.bits())
+    pub(crate) fn detached(self) -> Node<'static> {
+        Node::atom(self.tag(), self.pos(), self.bits())
     }
 
     /// The value of an atom, or the address of a tree's children.
     #[inline]
-    pub const fn bits(self) -> u64 {
-        // SAFETY: every constructor initialises all 64 bits, and any bits are a valid integer.
-        unsafe { self.payload.bits }
+    pub fn bits(self) -> u64 {
+        self.payload.addr() as u64
     }
 
     #[inline]
     fn bits_if(self, tag: Tag) -> Option<u64> {
-        (self.tag == tag).then(|| self.bits())
+        (self.tag() == tag).then(|| self.bits())
     }
 
     #[inline]
@@ -298,12 +314,12 @@ impl<'a> Node<'a> {
     /// Whether both are one and the same value, position included. It does not look into the children.
     #[inline]
     pub fn is_identical(self, other: Node<'_>) -> bool {
-        self.bits() == other.bits() && self.pos == other.pos && self.tag == other.tag && self.shape == other.shape
+        self.bits() == other.bits() && self.header == other.header
     }
 
     /// Whether both are the same tree, positions aside.
     pub fn same_as(self, other: Node<'_>) -> bool {
-        if self.tag != other.tag || self.shape != other.shape {
+        if self.shape() != other.shape() {
             return false;
         }
         if self.bits() == other.bits() {
@@ -329,9 +345,9 @@ impl<'a> Node<'a> {
 impl fmt::Debug for Node<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if !self.is_tree() {
-            return write!(f, "{:?}:{}", self.tag, self.bits());
+            return write!(f, "{:?}:{}", self.tag(), self.bits());
         }
-        write!(f, "({:?}", self.tag)?;
+        write!(f, "({:?}", self.tag())?;
         self.kids().iter().try_for_each(|kid| write!(f, " {kid:?}"))?;
         write!(f, ")")
     }

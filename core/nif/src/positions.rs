@@ -31,8 +31,13 @@ impl Pos {
     }
 
     #[inline]
-    pub(crate) fn bits(self) -> u32 {
+    pub(crate) const fn bits(self) -> u32 {
         self.0
+    }
+
+    #[inline]
+    pub(crate) const fn from_bits(bits: u32) -> Pos {
+        Pos(bits)
     }
 
     #[inline]
