@@ -133,7 +133,7 @@ pub struct Checker<'a> {
     pub routine: RoutineState<'a>,
 
     pub scopes: Scopes,
-    pub imports: Imports,
+    pub imports: Imports<'a>,
     pub sources: Sources<'a>,
     pub numbering: Numbering,
     pub types: TypePool<'a>,

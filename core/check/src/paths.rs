@@ -11,12 +11,16 @@ type Segments<'p> = SmallVec<[&'p str; 16]>;
 /// The segments of the paths in turn, without `.` and with each `..` taking back the one before it.
 fn segments<'p>(paths: &[&'p str]) -> Segments<'p> {
     let mut kept: Segments = Segments::new();
-    for segment in paths.iter().flat_map(|path| path.split(SEPARATORS)) {
-        match segment {
-            "" | "." => {}
-            ".." if kept.last().is_some_and(|&last| last != "..") => drop(kept.pop()),
-            ".." if is_absolute(paths[0]) => {}
-            _ => kept.push(segment),
+    for &path in paths {
+        let mut start: usize = 0;
+        for bytes in path.as_bytes().split(|&byte| SEPARATORS.contains(&byte.into())) {
+            match bytes {
+                b"" | b"." => {}
+                b".." if kept.last().is_some_and(|&last| last != "..") => drop(kept.pop()),
+                b".." if is_absolute(paths[0]) => {}
+                _ => kept.push(&path[start..start + bytes.len()]),
+            }
+            start += bytes.len() + 1;
         }
     }
     kept

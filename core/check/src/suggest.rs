@@ -29,6 +29,8 @@ enum Role {
     /// It follows a dot, so it may be a routine that is called like a field.
     Member,
     Pragma,
+    /// It is the path of an import or an include.
+    Module,
 }
 
 /// How many library modules an error names.
@@ -53,10 +55,13 @@ impl<'a> Checker<'a> {
         let Ok(index) = self.misspellings.binary_search_by_key(&id, |misspelling| misspelling.error) else {
             return problem;
         };
+        let Misspelling { name, role, .. } = self.misspellings[index];
+        if role == Role::Module {
+            return self.module_help(&self.show_name(name)).into_iter().fold(problem, Problem::help);
+        }
         if !problem.trace.is_empty() && !self.is_own_code(problem.place) {
             return problem;
         }
-        let Misspelling { name, role, .. } = self.misspellings[index];
         let problem: Problem = problem.consequence_if(self.sources.lost_routines.contains(&name));
         if role == Role::Pragma {
             let message: String = format!("there is no pragma or macro `{}`", self.show_name(name));
@@ -131,8 +136,17 @@ impl<'a> Checker<'a> {
         self.imports.modules.iter().any(|module| module.file.absolute_path.ends_with(&ending))
     }
 
+    /// The error for a path that names no module.
+    pub fn unknown_module(&mut self, path: &str, pos: Pos) -> Node<'a> {
+        let name: Name = self.intern(path);
+        self.misspellings.push(Misspelling { error: self.errors.len(), name, locals: Vec::new(), role: Role::Module });
+        let problem = Problem::error(Code::ModuleNotFound, pos, format!("cannot find the module `{path}`"))
+            .note("it is looked for beside this file, on each `--path`, and in the standard library");
+        self.fail(problem, Node::EMPTY)
+    }
+
     /// The library module that the import path `path`, which names none, may mean.
-    pub fn module_help(&mut self, path: &str) -> Option<String> {
+    fn module_help(&mut self, path: &str) -> Option<String> {
         let last_part = |path: &str| path.rsplit('/').next().unwrap_or(path).to_owned();
         let written: Name = self.intern(last_part(path));
         let scored = self.host.library_modules().into_iter().filter_map(|module| {

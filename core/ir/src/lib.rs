@@ -27,6 +27,6 @@ pub use program::{Program, Stage};
 pub use stack::with_stack_room;
 pub use target::{AppKind, Target, same_word};
 pub use top_level::read_top_level;
-pub use type_pool::{TypeId, TypePool};
+pub use type_pool::{TypeId, TypePool, small_type_key};
 pub use typing::{Locals, tuple_member_type};
 pub use views::{Local, Routine, Signature, Syntax, TypeDecl};

@@ -1,6 +1,6 @@
 //! How a program reaches the modules that are already checked.
 
-use aowlsem_nif::{Name, Node, Pools, Sym};
+use aowlsem_nif::{Name, NameSieve, Node, Pools, Sym};
 
 /// A checked module that is missing or damaged.
 #[derive(Clone, PartialEq, Eq, Debug)]
@@ -81,6 +81,9 @@ pub trait Library {
 
     /// The symbols that `module` exports under `name`, in the order of its index.
     fn exports(&self, pools: &mut Pools, module: Name, name: Name) -> Result<&[Sym], LoadError>;
+
+    /// What spares most calls of `exports` that would give nothing.
+    fn export_sieve(&self, pools: &mut Pools, module: Name) -> Result<NameSieve<'_>, LoadError>;
 
     /// Every name that `module` exports, in the order of its index.
     fn exported_names(&self, pools: &mut Pools, module: Name) -> Result<Vec<Name>, LoadError>;

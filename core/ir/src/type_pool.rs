@@ -17,7 +17,7 @@ pub struct TypePool<'a> {
     /// Whether the spelling is one that `first_spelling` was given, rather than just `intern`.
     is_settled: Vec<bool>,
     table: HashTable<TypeId>,
-    /// First spellings by `small_key`, which spares most types the table.
+    /// First spellings by `small_type_key`, which spares most types the table.
     recent: Box<[(u64, Node<'a>); RECENT]>,
 }
 
@@ -30,7 +30,7 @@ impl Default for TypePool<'_> {
 
 /// A number other than zero that is equal only for equal types, for a symbol, a bare tag or a sized number type.
 #[inline]
-fn small_key(ty: Node<'_>) -> Option<u64> {
+pub fn small_type_key(ty: Node<'_>) -> Option<u64> {
     let operand: u64 = match ty.kids() {
         [] if ty.is(Tag::Sym) => ty.bits(),
         [] if ty.is_tree() || ty.is_empty() => 0,
@@ -90,7 +90,7 @@ impl<'a> TypePool<'a> {
     /// missed changes the bytes of the rest of the module.
     #[inline]
     pub fn first_spelling(&mut self, symbols: &Symbols, ty: Node<'a>) -> Node<'a> {
-        let Some(key) = small_key(ty) else { return self.settle(symbols, ty) };
+        let Some(key) = small_type_key(ty) else { return self.settle(symbols, ty) };
         let slot = (key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - RECENT.ilog2())) as usize;
         if self.recent[slot].0 != key {
             self.recent[slot] = (key, self.settle(symbols, ty));

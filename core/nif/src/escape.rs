@@ -55,9 +55,11 @@ pub fn escape(out: &mut Vec<u8>, text: &[u8], special_first: u8, special: u8) {
     }
 }
 
+pub type Unescaped = smallvec::SmallVec<[u8; 64]>;
+
 /// The bytes that `text` stands for; none if an escape is malformed.
-pub fn unescape(mut text: &[u8]) -> Option<Vec<u8>> {
-    let mut bytes: Vec<u8> = Vec::with_capacity(text.len());
+pub fn unescape(mut text: &[u8]) -> Option<Unescaped> {
+    let mut bytes = Unescaped::new();
     loop {
         let (byte, rest): (u8, &[u8]) = match text {
             [] => return Some(bytes),

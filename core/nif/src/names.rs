@@ -104,7 +104,8 @@ pub struct Names {
 }
 
 /// The table keeps 32 bits of each hash, which spares it the text when it grows and on most mismatches.
-fn short_hash(text: &[u8]) -> u32 {
+#[inline]
+pub(crate) fn text_hash(text: &[u8]) -> u32 {
     let mut hasher = FxHasher::default();
     hasher.write(text);
     hasher.finish() as u32
@@ -137,7 +138,7 @@ impl Names {
     }
 
     fn intern_bytes(&mut self, text: &[u8]) -> Name {
-        let hash: u32 = short_hash(text);
+        let hash: u32 = text_hash(text);
         if let Some(name) = self.find_hashed(text, hash) {
             return name;
         }
@@ -150,7 +151,7 @@ impl Names {
 
     /// The name with this text, if it has been interned.
     pub fn find(&self, text: impl AsRef<[u8]>) -> Option<Name> {
-        self.find_hashed(text.as_ref(), short_hash(text.as_ref()))
+        self.find_hashed(text.as_ref(), text_hash(text.as_ref()))
     }
 
     #[inline]

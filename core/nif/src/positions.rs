@@ -60,10 +60,13 @@ impl Pos {
         Pos((page as u32) << PAGE_SHIFT | (line & LINE_MASK) << COLUMN_BITS | column & COLUMN_MASK)
     }
 
-    /// Another place in the same file, if it is on the same page as this one, which is on `own_line`.
+    /// The place that many lines and columns further, if it is on the same page.
     #[inline]
-    pub(crate) fn nearby(self, own_line: u32, line: u32, column: u32) -> Option<Pos> {
-        (own_line >> LINE_BITS == line >> LINE_BITS).then(|| Pos::on_page(self.page(), line, column))
+    pub(crate) fn nearby(self, lines: i32, columns: i32) -> Option<Pos> {
+        let (line, column) =
+            (self.line_in_page().wrapping_add_signed(lines), self.column().wrapping_add_signed(columns));
+        let step: i32 = (lines << COLUMN_BITS).wrapping_add(columns);
+        (line <= LINE_MASK && column <= COLUMN_MASK).then(|| Pos(self.0.wrapping_add_signed(step)))
     }
 }
 

@@ -16,6 +16,10 @@ impl Library for NoImports {
         Ok(&[])
     }
 
+    fn export_sieve(&self, _: &mut Pools, _: Name) -> Result<aowlsem_nif::NameSieve<'_>, LoadError> {
+        Ok(Default::default())
+    }
+
     fn exported_names(&self, _: &mut Pools, _: Name) -> Result<Vec<Name>, LoadError> {
         Ok(Vec::new())
     }

@@ -167,8 +167,7 @@ impl Worker {
         let arena: Arena = Arena::new(&self.trees);
         let parsed = inputs.iter().map(|input| read_input(input, &mut self.pools, arena));
         let parsed: Vec<ParsedModule> = parsed.collect::<Fallible<_>>()?;
-        let mut program = Program::new(arena, &mut self.pools, &host.workspace.options.target, &self.library);
-        program.own_modules.extend(parsed.iter().map(|module| module.suffix));
+        let program = Program::new(arena, &mut self.pools, &host.workspace.options.target, &self.library);
         let (program, modules): (Program, Vec<CheckedModule>) = check_group(program, host, options, &parsed);
         if let Some(error) = &program.load_error {
             return Err(load_fault(error));

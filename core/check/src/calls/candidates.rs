@@ -70,18 +70,18 @@ impl<'a> Candidate<'a> {
 
 /// A set of symbols that is emptied in constant time.
 #[derive(Clone, Default)]
-pub(super) struct SymMarks {
+pub(crate) struct SymMarks {
     rounds: IdTable<Sym, u32>,
     round: u32,
 }
 
 impl SymMarks {
-    fn clear(&mut self) {
+    pub fn clear(&mut self) {
         self.round += 1;
     }
 
     /// Adds `sym`, and tells whether it is new.
-    fn insert(&mut self, sym: Sym) -> bool {
+    pub fn insert(&mut self, sym: Sym) -> bool {
         std::mem::replace(&mut self.rounds[sym], self.round) != self.round
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! `callee` and `arguments` check the parts of a call. `resolve` matches each of the `candidates` by its `signature`,
 //! keeps the best by `ranking`, and tries `converters` if there is none. `chosen` builds the call of the winner, and
-//! `explain` the error if there is no winner.
+//! `explain` the error if there is no winner. `precedents` spares a call that repeats an earlier one most of this.
 
 mod arguments;
 mod callee;
@@ -16,6 +16,7 @@ mod explicit;
 mod losers;
 mod overload_sets;
 mod passing;
+mod precedents;
 mod ranking;
 mod record;
 mod resolve;
@@ -29,6 +30,7 @@ use rustc_hash::FxHashMap;
 use self::arguments::Args;
 use self::candidates::{Candidate, SymMarks};
 use self::overload_sets::OverloadSet;
+use self::precedents::Precedents;
 use crate::checker::{Allow, Checker, Typed};
 use crate::matching::ConceptCache;
 
@@ -51,16 +53,18 @@ pub struct CallTables<'a> {
     /// The routines of one name that another module attaches to one of its types.
     attached: FxHashMap<(Sym, Name), &'a [Sym]>,
     overload_sets: FxHashMap<Name, &'a OverloadSet<'a>>,
+    precedents: Precedents<'a>,
     pub(crate) concepts: ConceptCache<'a>,
     /// Storage that one call after another uses.
     spare_candidates: Vec<Candidate<'a>>,
-    listed: SymMarks,
+    pub(crate) listed: SymMarks,
 }
 
 impl CallTables<'_> {
     pub(crate) fn forget_imported(&mut self) {
         self.attached.clear();
         self.overload_sets.clear();
+        self.precedents.clear();
         self.concepts.forget_operations();
     }
 }

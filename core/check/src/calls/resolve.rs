@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::Call;
 use super::arguments::{Args, is_varargs};
 use super::candidates::{Candidate, Origin, Round};
+use super::precedents::Facts;
 use super::ranking::Contest;
 use super::signature::{Match, Mismatch};
 use crate::checker::{Allow, Checker, Typed};
@@ -25,11 +26,37 @@ impl<'a> Checker<'a> {
                 call.callee = Typed::unknown(self.choice_of_all(name, callee.node.pos()));
             }
         }
+        let mut facts = Facts::new();
+        let facts: Option<&Facts> = self.gather_facts(call, &mut facts).map(|()| &facts);
+        let precedent: Option<Candidate<'a>> = facts.and_then(|facts| self.precedent(facts));
+        debug_assert!(precedent.is_none_or(|precedent| self.wins_anew(call, &precedent)));
+        match &mut precedent.map(|winner| self.match_call(call, &winner)) {
+            Some(Ok(found)) => self.call_chosen(call, found),
+            _ => self.resolve_anew(call, callee, facts),
+        }
+    }
+
+    fn wins_anew(&mut self, call: &Call<'a>, precedent: &Candidate<'a>) -> bool {
+        let (mut candidates, mut contest) = (Vec::new(), Contest::new(call.allow.contains(Allow::ITERATOR)));
+        self.collect_candidates(call, Round::Direct, &mut candidates);
+        self.hold_contest(call, &mut candidates, &mut contest) == Round::Direct
+            && contest.leader.is_some_and(|(winner, ())| winner.candidate.sym == precedent.sym)
+    }
+
+    /// `callee` is that of `call` as it was checked.
+    #[inline(never)]
+    fn resolve_anew(&mut self, call: &mut Call<'a>, callee: Typed<'a>, facts: Option<&Facts>) -> Typed<'a> {
         let mut candidates: Vec<Candidate<'a>> = std::mem::take(&mut self.calls.spare_candidates);
         candidates.clear();
+        let searches: u32 = self.calls.concepts.searches;
         self.collect_candidates(call, Round::Direct, &mut candidates);
         let mut contest: Contest<'a> = Contest::new(call.allow.contains(Allow::ITERATOR));
-        self.hold_contest(call, &mut candidates, &mut contest);
+        if self.hold_contest(call, &mut candidates, &mut contest) == Round::Direct
+            && searches == self.calls.concepts.searches
+            && let Some((facts, (winner, ()))) = facts.zip(contest.leader.as_ref())
+        {
+            self.set_precedent(facts, winner);
+        }
         if let Some(name) = call.name.filter(|_| contest.leader.is_none()) {
             self.spell_out_callee(call);
             let mut last_resorts: Vec<Candidate<'a>> = self.last_resorts(name);
@@ -53,7 +80,13 @@ impl<'a> Checker<'a> {
         call.failed(error)
     }
 
-    fn hold_contest(&mut self, call: &Call<'a>, candidates: &mut Vec<Candidate<'a>>, contest: &mut Contest<'a>) {
+    /// Gives the last round that it took.
+    fn hold_contest(
+        &mut self,
+        call: &Call<'a>,
+        candidates: &mut Vec<Candidate<'a>>,
+        contest: &mut Contest<'a>,
+    ) -> Round {
         let mut viable: SmallVec<[Option<Sym>; 8]> = SmallVec::new();
         for candidate in candidates.iter() {
             if (call.has_named_args || !self.is_hopeless(candidate, &call.args))
@@ -64,7 +97,7 @@ impl<'a> Checker<'a> {
             }
         }
         if contest.is_decided() {
-            return;
+            return Round::Direct;
         }
 
         if call.overloads.is_some() {
@@ -77,6 +110,7 @@ impl<'a> Checker<'a> {
                 contest.enter(self, found, ());
             }
         }
+        Round::Converters
     }
 
     #[inline]

@@ -4,11 +4,11 @@ use aowlsem_diag::Code;
 use aowlsem_ir::builtin::AUTO;
 use aowlsem_ir::{Classify, Local, Routine, Syntax};
 use aowlsem_nif::{Name, Node, NodeList, Pos, Sym, Tag};
-use rustc_hash::FxHashSet;
 
 use crate::calls::CallForm;
 use crate::checker::{Allow, Checker, TypePlace, Typed};
 use crate::errors::Problem;
+use crate::features::Features;
 use crate::lookup::{Found, Search};
 
 impl<'a> Checker<'a> {
@@ -21,6 +21,14 @@ impl<'a> Checker<'a> {
     /// A name as a symbol, as a choice if it has several, or as an identifier if it has none.
     pub fn resolve_name(&mut self, node: Node<'a>, search: Search) -> Node<'a> {
         let Some(name) = (if node.is(Tag::Sym) { None } else { self.name_of(node) }) else { return node };
+        // Most names are those of locals.
+        if search == Search::Innermost
+            && !self.has(Features::IGNORE_STYLE)
+            && node.is(Tag::Ident)
+            && let Some(binding) = self.scopes.lone_innermost(name)
+        {
+            return Node::sym(binding.sym, node.pos());
+        }
         let mut found: Found = self.lookup(name, search);
         if found.is_empty() && self.declare_later_variable(name) {
             found = self.lookup(name, search);
@@ -136,10 +144,12 @@ impl<'a> Checker<'a> {
         if visible.iter().map(|&sym| Some(sym)).eq(choice.kids().iter().map(|kid| kid.as_sym())) {
             return choice;
         }
-        let mut listed: FxHashSet<Sym> = choice.kids().iter().filter_map(|kid| kid.as_sym()).collect();
+        let listed = &mut self.calls.listed;
+        listed.clear();
+        choice.kids().iter().filter_map(|kid| kid.as_sym()).for_each(|sym| _ = listed.insert(sym));
         let added: NodeList<'a> =
             visible.into_iter().filter(|&sym| listed.insert(sym)).map(|sym| Node::sym(sym, choice.pos())).collect();
-        self.arena.joined(choice.tag(), choice.pos(), choice.kids(), &added)
+        if added.is_empty() { choice } else { self.arena.joined(choice.tag(), choice.pos(), choice.kids(), &added) }
     }
 
     /// `typeof(operand, mode)`.

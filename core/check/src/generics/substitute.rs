@@ -59,11 +59,16 @@ impl<'s, 'a> Substitution<'s, 'a> {
 }
 
 impl<'a> Checker<'a> {
+    #[inline(always)]
     pub fn substitute(&mut self, node: Node<'a>, with: &mut Substitution<'_, 'a>) -> Node<'a> {
         if let Some(sym) = node.as_sym() {
             let renamed = || with.renamed.get(&sym).map(|&new| Node::sym(new, node.pos()));
             return with.bindings.get(sym).or_else(renamed).unwrap_or(node);
         }
+        if node.kids().is_empty() && !node.is(Tag::SymDef) { node } else { self.substitute_within(node, with) }
+    }
+
+    fn substitute_within(&mut self, node: Node<'a>, with: &mut Substitution<'_, 'a>) -> Node<'a> {
         if let Some(old) = node.as_sym_def() {
             let new: Sym = match with.instance {
                 Some(instance) => self.instance_sym(old, instance),

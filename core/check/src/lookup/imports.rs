@@ -1,10 +1,11 @@
 //! The imported modules, and which of them a name may come from.
 
 use aowlsem_ir::{NameFilter, Program};
-use aowlsem_nif::{Name, Sym};
+use aowlsem_nif::{IdTable, Name, NameKey, NameSieve, Sym};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::Found;
 use crate::SourceFile;
 use crate::checker::Checker;
 
@@ -38,7 +39,7 @@ impl ImportedModule {
 }
 
 #[derive(Clone, Default)]
-pub struct Imports {
+pub struct Imports<'a> {
     /// The symbol of the importing module itself.
     pub own_sym: Option<Sym>,
     /// In the order of their first import.
@@ -50,12 +51,14 @@ pub struct Imports {
     admitted: Vec<(usize, NameFilter)>,
     /// For each module, its places in `admitted`.
     admissions: Vec<SmallVec<[u32; 2]>>,
+    /// For each module while there are few, once a name has been looked up in it; none for a member of this cycle group.
+    sieves: Vec<Option<NameSieve<'a>>>,
     /// Once there are many modules: which of the first `listed_count` export each name. Those of this cycle group,
     /// which may come to export anything, are under `None`.
     exporters: FxHashMap<Option<Name>, SmallVec<[u32; 2]>>,
     listed_count: usize,
     /// What `imported` has answered since the last import.
-    known: FxHashMap<Name, SmallVec<[Sym; 4]>>,
+    known: IdTable<Name, Option<&'a [Sym]>>,
     /// The modules that this one passes on, as indices into `modules`.
     pub exports: Vec<(usize, NameFilter)>,
     /// For `ignoreStyle`: the first `styled_count` interned names, by their spelling without case and underscores.
@@ -65,7 +68,7 @@ pub struct Imports {
     pub names_are_interned: bool,
 }
 
-impl Imports {
+impl Imports<'_> {
     /// Gives its index. None of its names are let in yet.
     pub fn add(&mut self, module: ImportedModule) -> usize {
         let index: usize = self.modules.len();
@@ -92,7 +95,7 @@ impl Imports {
     }
 
     pub fn forget_answers(&mut self) {
-        self.known.clear();
+        self.known = IdTable::default();
         self.names_are_interned = false;
     }
 
@@ -114,22 +117,20 @@ impl Imports {
     }
 }
 
-impl Checker<'_> {
+impl<'a> Checker<'a> {
     /// What one imported module exports under exactly this name, whether or not the import let it in.
     pub fn exported_by(&mut self, module: usize, name: Name) -> SmallVec<[Sym; 4]> {
         SmallVec::from_slice(self.imports.modules[module].exports(&mut self.program, name))
     }
 
     /// The imported symbols of exactly this name, by module in the order of the imports that let the name in.
-    pub fn imported(&mut self, name: Name) -> &[Sym] {
-        if !self.imports.known.contains_key(&name) {
-            self.find_imported(name);
-        }
-        &self.imports.known[&name]
+    #[inline]
+    pub fn imported(&mut self, name: Name) -> &'a [Sym] {
+        self.imports.known[name].unwrap_or_else(|| self.find_imported(name))
     }
 
     #[inline(never)]
-    fn find_imported(&mut self, name: Name) {
+    fn find_imported(&mut self, name: Name) -> &'a [Sym] {
         let mut suppliers: SmallVec<[(u32, &[Sym]); 8]> = SmallVec::new();
         for module in self.possible_exporters(name) {
             let exported: &[Sym] = self.imports.modules[module].exports(&mut self.program, name);
@@ -138,15 +139,26 @@ impl Checker<'_> {
             }
         }
         suppliers.sort_unstable_by_key(|supplier| supplier.0);
-        let mut syms: SmallVec<[Sym; 4]> = SmallVec::new();
-        suppliers.into_iter().for_each(|supplier| syms.extend_from_slice(supplier.1));
-        self.imports.known.insert(name, syms);
+        let syms: Found = suppliers.iter().flat_map(|supplier| supplier.1).copied().collect();
+        let syms: &'a [Sym] = self.arena.bump().alloc_slice_copy(&syms);
+        self.imports.known[name] = Some(syms);
+        syms
     }
 
     fn possible_exporters(&mut self, name: Name) -> Modules {
         let (program, imports) = (&mut self.program, &mut self.imports);
         if imports.modules.len() <= FEW_MODULES {
-            return (0..imports.modules.len()).collect();
+            for module in &imports.modules[imports.sieves.len()..] {
+                let sieve =
+                    module.in_progress.is_none().then(|| program.library.export_sieve(program.pools, module.suffix));
+                imports.sieves.push(sieve.map(|sieve| program.loaded(sieve)));
+            }
+            let key: NameKey = NameKey::of(program.names().bytes(name));
+            let sieves = imports.sieves.iter().enumerate();
+            return sieves
+                .filter(|(_, sieve)| sieve.is_none_or(|sieve| sieve.may_hold(key)))
+                .map(|(index, _)| index)
+                .collect();
         }
         for (index, module) in imports.modules.iter().enumerate().skip(imports.listed_count) {
             let names: Vec<Option<Name>> = if module.in_progress.is_some() {

@@ -157,6 +157,14 @@ impl Scopes {
         scopes.filter(move |scope| !hidden.contains(&scope[0].depth))
     }
 
+    /// The binding of `name` in the innermost scope that has any, if that is visible and has no other.
+    #[inline]
+    pub fn lone_innermost(&self, name: Name) -> Option<Binding> {
+        let (&last, outer) = self.all(name).split_last()?;
+        let is_lone: bool = outer.last().is_none_or(|other| other.depth < last.depth);
+        (is_lone && !(1..=self.current.hidden_up_to).contains(&last.depth)).then_some(last)
+    }
+
     /// The bindings of `name` in the current scope alone.
     pub fn find_here(&self, name: Name) -> &[Binding] {
         self.find(name).next().filter(|scope| scope[0].depth == self.current.target).unwrap_or(&[])

@@ -21,6 +21,7 @@ pub use concepts::{ConceptCache, is_same_requirement};
 pub use empty::is_empty_literal;
 pub use fit::{Closeness, Costs, Fit, Step};
 pub use matcher::{Matcher, Reason};
+pub use values::telling_literal;
 
 use crate::checker::{Checker, Typed};
 use crate::errors::{Problem, is_poisoned};

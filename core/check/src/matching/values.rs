@@ -16,6 +16,18 @@ pub(super) fn final_expr(mut node: Node<'_>) -> Node<'_> {
     node
 }
 
+/// All that matching looks at in a value besides its type: a literal, or else `.`. None if it may look at more.
+#[inline]
+pub fn telling_literal(value: Typed<'_>) -> Option<Node<'_>> {
+    let last: Node<'_> = final_expr(value.node);
+    match last.tag() {
+        Tag::ObjectConstr | Tag::OpenChoice | Tag::ClosedChoice | Tag::Empty => None,
+        _ if value.ty.is(Tag::Auto) => None,
+        Tag::IntLit | Tag::FloatLit | Tag::StrLit => Some(last),
+        _ => Some(Node::EMPTY),
+    }
+}
+
 fn is_passing_mode(ty: Node<'_>) -> bool {
     matches!(ty.tag(), Tag::Mut | Tag::Out | Tag::Sink | Tag::Lent)
 }

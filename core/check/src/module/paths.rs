@@ -1,11 +1,9 @@
 //! The paths that an import or an include spells.
 
-use aowlsem_diag::Code;
 use aowlsem_nif::{Name, Node, Pos, Tag};
 
 use crate::SourceFile;
 use crate::checker::Checker;
-use crate::errors::Problem;
 
 #[derive(Clone, Default)]
 pub struct ModulePath {
@@ -78,17 +76,8 @@ impl<'a> Checker<'a> {
     pub(super) fn find_source(&mut self, path: &ModulePath, statement: Pos) -> Result<SourceFile, Node<'a>> {
         let importer: String = self.show_name(self.positions().file(statement));
         self.host.resolve(&importer, &path.path).ok_or_else(|| {
-            let mut problem = Problem::error(
-                Code::ModuleNotFound,
-                path.pos.or(statement),
-                format!("cannot find the module `{}`", path.path),
-            );
-            problem.helps.extend(self.module_help(&path.path));
             self.sources.lacks_module = true;
-            self.fail(
-                problem.note("it is looked for beside this file, on each `--path`, and in the standard library"),
-                Node::EMPTY,
-            )
+            self.unknown_module(&path.path, path.pos.or(statement))
         })
     }
 }

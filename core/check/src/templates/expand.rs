@@ -138,6 +138,7 @@ impl<'a> Checker<'a> {
         body
     }
 
+    #[inline(always)]
     fn expand_node(&mut self, node: Node<'a>, expansion: &mut Expansion<'_, 'a>) -> Node<'a> {
         if let Some(sym) = node.as_sym() {
             let renamed = || expansion.renamed.get(&sym).map(|&new| Node::sym(new, node.pos()));
@@ -148,6 +149,10 @@ impl<'a> Checker<'a> {
                 .or_else(|| expansion.generic_arguments.get(sym))
                 .unwrap_or(node);
         }
+        if node.is_tree() || node.is(Tag::SymDef) { self.expand_within(node, expansion) } else { node }
+    }
+
+    fn expand_within(&mut self, node: Node<'a>, expansion: &mut Expansion<'_, 'a>) -> Node<'a> {
         if let Some(old) = node.as_sym_def() {
             let new: Sym = self.new_sym_like(old);
             expansion.renamed.insert(old, new);

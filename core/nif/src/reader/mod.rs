@@ -5,16 +5,18 @@ mod words;
 
 use std::fmt;
 
-use smallvec::SmallVec;
 use suffix::Anchor;
 pub(crate) use words::RecentWords;
-use words::{Key, Meaning, short_word};
+use words::{Key, Meaning, Window, short_word};
 
-use crate::escape::{self, BACKSLASH, DELIMITER, DOT, class};
+use crate::escape::{self, BACKSLASH, DELIMITER, DOT, Unescaped, class};
+use crate::scan::find;
 use crate::{Arena, Name, Node, Pools, Pos, Sym, Tag};
 
 /// How deeply trees may nest. Passes over them recurse, so this bounds their stacks.
 pub const MAX_DEPTH: usize = 5_000;
+/// Stands for the end of a token in its window, if the node has been read with its position.
+const COMPLETE: usize = 0;
 const FORMAT_VERSION: &[u8] = b"27";
 
 #[derive(Clone, PartialEq, Eq, Debug)]
@@ -42,10 +44,11 @@ pub struct Header {
     pub body_offset: usize,
 }
 
+#[derive(Clone, Copy)]
 struct OpenTree {
     tag: Tag,
-    first_kid: usize,
-    parent: Anchor,
+    first_kid: u32,
+    anchor: Anchor,
 }
 
 pub struct Reader<'t, 'a> {
@@ -55,11 +58,13 @@ pub struct Reader<'t, 'a> {
     arena: Arena<'a>,
     /// The module that symbols ending in a dot belong to.
     module: Name,
+    /// The lines and columns of the anchors that are not plain.
+    odd_places: Vec<(i32, i32)>,
 }
 
 impl<'t, 'a> Reader<'t, 'a> {
     pub fn new(text: &'t [u8], module: Name, pools: &'t mut Pools, arena: Arena<'a>) -> Self {
-        Reader { text, offset: 0, pools, arena, module }
+        Reader { text, offset: 0, pools, arena, module, odd_places: Vec::new() }
     }
 
     /// Reads a whole file: its directives and its root.
@@ -110,64 +115,76 @@ impl<'t, 'a> Reader<'t, 'a> {
 
     /// Reads one node, but stops once it has as many children as `kid_limit` allows for its tag.
     pub fn tree_up_to(&mut self, parent: Pos, kid_limit: impl Fn(Tag) -> usize) -> Read<Node<'a>> {
-        self.nodes(Anchor::at(&self.pools.positions, parent), &kid_limit, &mut Vec::with_capacity(48))
+        let anchor: Anchor = self.anchor_at(parent);
+        self.nodes(anchor, &kid_limit, &mut Vec::with_capacity(48), &mut Vec::with_capacity(16))
     }
 
     /// The loop of `tree_up_to`. The offset is kept in a local, and `self.offset` only set for the slow paths.
     fn nodes(
         &mut self,
-        mut anchor: Anchor,
+        anchor: Anchor,
         kid_limit: &dyn Fn(Tag) -> usize,
         kids: &mut Vec<Node<'a>>,
+        outer: &mut Vec<OpenTree>,
     ) -> Read<Node<'a>> {
         let (text, mut at): (&[u8], usize) = (self.text, self.offset);
-        let mut open: SmallVec<[OpenTree; 32]> = SmallVec::new();
-        // How many trees are open, and how many children the outermost may get.
-        let (mut depth, mut limit): (usize, usize) = (0, usize::MAX);
+        let mut tree = OpenTree { tag: Tag::Splice, first_kid: 0, anchor };
+        // How many children the outermost tree may get.
+        let mut limit: usize = usize::MAX;
+        let mut padded_end: Window = [0; _];
         loop {
-            let node: Node<'a> = match next_token(text, &mut at) {
+            let window: &Window = words::window_at(text, at, &mut padded_end);
+            // One space before a token is passed without a branch.
+            let start: usize = usize::from(window[0] == b' ');
+            let (atom, end): (Node<'a>, usize) = match window[start] {
+                b'\n' => {
+                    at += start + 1 + words::leading_spaces(window, start + 1);
+                    continue;
+                }
+                b' ' | b'\t' | b'\r' => {
+                    at += start + 1;
+                    continue;
+                }
                 b'(' => {
-                    at += 1;
-                    let name: Name = self.tag_name(&mut at)?;
+                    let (name, anchor): (Name, Anchor) = self.opening(window, start + 1, &mut at, tree.anchor)?;
                     let tag: Tag = name.as_tag().unwrap_or(Tag::Unknown);
-                    if depth == 0 {
+                    if outer.is_empty() {
                         limit = kid_limit(tag);
-                    } else if depth == MAX_DEPTH {
+                    } else if outer.len() == MAX_DEPTH {
                         self.offset = at;
                         return self.fail("trees nest more than 5,000 deep");
                     }
-                    depth += 1;
-                    open.push(OpenTree { tag, first_kid: kids.len(), parent: anchor });
-                    anchor = self.suffix(&mut at, anchor)?;
+                    outer.push(std::mem::replace(&mut tree, OpenTree { tag, first_kid: kids.len() as u32, anchor }));
                     if tag == Tag::Unknown {
                         kids.push(Node::ident(name, Pos::NONE));
                     }
                     continue;
                 }
                 b')' => {
-                    let Some(tree) = open.pop() else {
-                        self.offset = at;
+                    let Some(parent) = outer.pop() else {
+                        self.offset = at + start;
                         return self.fail("`)` closes nothing");
                     };
-                    (at, depth) = (at + 1, depth - 1);
-                    let node: Node<'a> = self.arena.tree(tree.tag, anchor.pos, &kids[tree.first_kid..]);
-                    kids.truncate(tree.first_kid);
-                    anchor = tree.parent;
-                    node
+                    let node: Node<'a> = self.arena.tree(tree.tag, tree.anchor.pos, &kids[tree.first_kid as usize..]);
+                    kids.truncate(tree.first_kid as usize);
+                    (at, tree) = (at + start + 1, parent);
+                    (node, COMPLETE)
                 }
-                b'.' => {
-                    at += 1;
-                    Node::empty(self.suffix(&mut at, anchor)?.pos)
-                }
-                first => {
-                    let atom: Node<'a> = self.atom_at(first, &mut at)?;
-                    atom.at(self.suffix(&mut at, anchor)?.pos)
-                }
+                b'.' => (Node::EMPTY, start + 1),
+                _ => match self.familiar_atom(window, start) {
+                    Ok(found) => found,
+                    Err(key) => {
+                        at += start;
+                        (self.from(&mut at, |reader| reader.new_atom(key, tree.anchor))?, COMPLETE)
+                    }
+                },
             };
+            let node: Node<'a> =
+                if end == COMPLETE { atom } else { atom.at(self.suffix(window, end, &mut at, tree.anchor)?.pos) };
             kids.push(node);
-            if depth <= 1 && (depth == 0 || kids.len() >= limit) {
+            if outer.len() <= 1 && (outer.is_empty() || kids.len() >= limit) {
                 self.offset = at;
-                return Ok(open.first().map_or(node, |root| self.arena.tree(root.tag, anchor.pos, kids)));
+                return Ok(if outer.is_empty() { node } else { self.arena.tree(tree.tag, tree.anchor.pos, kids) });
             }
         }
     }
@@ -181,59 +198,87 @@ impl<'t, 'a> Reader<'t, 'a> {
         result
     }
 
+    /// Reads the tag at `start` in the window at `at`, and its position.
     #[inline(always)]
-    fn short_word_at(&self, at: usize) -> Option<(Key, usize)> {
-        short_word(self.text.get(at..)?.first_chunk()?)
-    }
-
-    #[inline(always)]
-    fn tag_name(&mut self, at: &mut usize) -> Read<Name> {
-        let word: Option<(Key, usize)> = self.short_word_at(*at);
-        if let Some((key, length)) = word
+    fn opening(&mut self, window: &Window, start: usize, at: &mut usize, parent: Anchor) -> Read<(Name, Anchor)> {
+        let word: Option<(Key, usize)> = short_word(window, start);
+        if let Some((key, end)) = word
             && let Some(Meaning { index, reading: Meaning::NAME }) = self.pools.recent_words.get(key)
         {
-            *at += length;
-            return Ok(Name::from_index(index));
+            return Ok((Name::from_index(index), self.suffix(window, end, at, parent)?));
         }
-        let name: Name = self.from(at, Self::name)?;
+        *at += start;
+        self.from(at, |reader| reader.new_opening(word.map(|word| word.0), parent))
+    }
+
+    #[inline(never)]
+    fn new_opening(&mut self, key: Option<Key>, parent: Anchor) -> Read<(Name, Anchor)> {
+        let (word, classes) = self.word();
+        if word.is_empty() {
+            return self.fail("a name is missing");
+        }
+        let name: Name = self.intern(word, classes & BACKSLASH != 0)?;
         // A word with a dot is a name only here, in a directive.
-        if let Some((key, _)) = word.filter(|_| !self.pools.names.bytes(name).contains(&b'.')) {
+        if let Some(key) = key.filter(|_| classes & DOT == 0) {
             self.pools.recent_words.set(key, Meaning { index: name.index() as u32, reading: Meaning::NAME });
         }
-        Ok(name)
+        Ok((name, self.any_suffix(parent)?))
+    }
+
+    /// The atom at `start` and its end, if it is a small number or a recent word. Otherwise its key, if it has one.
+    #[inline(always)]
+    fn familiar_atom(&self, window: &Window, start: usize) -> Result<(Node<'a>, usize), Option<Key>> {
+        if matches!(window[start], b'-' | b'0'..=b'9') {
+            return words::small_number(window, start)
+                .map(|(value, end)| (Node::int(value, Pos::NONE), end))
+                .ok_or(None);
+        }
+        let defines: bool = window[start] == b':';
+        let (key, end) = short_word(window, start + usize::from(defines)).ok_or(None)?;
+        let Meaning { index, reading } = self.pools.recent_words.get(key).ok_or(Some(key))?;
+        let sym: Sym = Sym::from_index(index);
+        match reading {
+            Meaning::NAME if !defines => Ok((Node::ident(Name::from_index(index), Pos::NONE), end)),
+            _ if reading != Meaning::SYMBOL && reading as usize != self.module.index() => Err(Some(key)),
+            _ => Ok((if defines { Node::sym_def(sym, Pos::NONE) } else { Node::sym(sym, Pos::NONE) }, end)),
+        }
+    }
+
+    /// Reads any atom with its position, and makes a word with a `key` one of the recent ones.
+    #[inline(never)]
+    fn new_atom(&mut self, key: Option<Key>, parent: Anchor) -> Read<Node<'a>> {
+        let atom: Node<'a> = match self.peek() {
+            b'"' => Node::string(self.quoted_name(b'"')?, Pos::NONE),
+            b'\'' => {
+                let text: &[u8] = self.quoted(b'\'')?;
+                let [value] = self.unescape(text)?[..] else {
+                    return self.fail("a character literal is not one byte long");
+                };
+                Node::char(value, Pos::NONE)
+            }
+            b'-' | b'0'..=b'9' => self.number()?,
+            _ => self.new_word(key)?,
+        };
+        Ok(atom.at(self.any_suffix(parent)?.pos))
     }
 
     #[inline(always)]
-    fn atom_at(&mut self, first: u8, at: &mut usize) -> Read<Node<'a>> {
-        let defines: bool = first == b':';
-        let start: usize = *at + usize::from(defines);
-        let word = if matches!(first, b'-' | b'0'..=b'9') { None } else { self.short_word_at(start) };
-        if let Some((key, length)) = word
-            && let Some(Meaning { index, reading }) = self.pools.recent_words.get(key)
-        {
-            if reading == Meaning::NAME && !defines {
-                *at = start + length;
-                return Ok(Node::ident(Name::from_index(index), Pos::NONE));
+    fn new_word(&mut self, key: Option<Key>) -> Read<Node<'a>> {
+        let defines: bool = self.eat(b':');
+        let (word, classes) = self.word();
+        let Some(&last) = word.last() else { return self.fail("this character starts no token") };
+        let (atom, reading): (Node<'a>, u32) = if !defines && classes & DOT == 0 {
+            (Node::ident(self.intern(word, classes & BACKSLASH != 0)?, Pos::NONE), Meaning::NAME)
+        } else {
+            let unescaped: Option<Unescaped> = (classes & BACKSLASH != 0).then(|| self.unescape(word)).transpose()?;
+            let Pools { names, symbols, .. } = self.pools;
+            let sym: Sym = symbols.parse(names, unescaped.as_deref().unwrap_or(word), self.module);
+            let atom: Node<'a> = if defines { Node::sym_def(sym, Pos::NONE) } else { Node::sym(sym, Pos::NONE) };
+            match classes & (DOT | BACKSLASH) {
+                _ if last == b'.' => (atom, self.module.index() as u32),
+                DOT => (atom, Meaning::SYMBOL),
+                _ => return Ok(atom),
             }
-            if reading == Meaning::SYMBOL || reading as usize == self.module.index() {
-                *at = start + length;
-                let sym: Sym = Sym::from_index(index);
-                return Ok(if defines { Node::sym_def(sym, Pos::NONE) } else { Node::sym(sym, Pos::NONE) });
-            }
-        }
-        self.from(at, |reader| reader.new_atom(first, word.map(|word| word.0)))
-    }
-
-    /// Reads an atom that is not among the recent words, and makes it one of them.
-    #[inline(never)]
-    fn new_atom(&mut self, first: u8, key: Option<Key>) -> Read<Node<'a>> {
-        let start: usize = self.offset;
-        let atom: Node<'a> = self.atom(first)?;
-        let reading: u32 = match &self.text[start..self.offset] {
-            _ if atom.is(Tag::Ident) => Meaning::NAME,
-            [.., b'.'] => self.module.index() as u32,
-            word if word.contains(&b'.') && !word.contains(&b'\\') => Meaning::SYMBOL,
-            _ => return Ok(atom),
         };
         key.inspect(|&key| self.pools.recent_words.set(key, Meaning { index: atom.bits() as u32, reading }));
         Ok(atom)
@@ -263,7 +308,7 @@ impl<'t, 'a> Reader<'t, 'a> {
     }
 
     fn skip_space(&mut self) {
-        next_token(self.text, &mut self.offset);
+        self.offset += self.rest().iter().take_while(|byte| matches!(byte, b' ' | b'\n' | b'\t' | b'\r')).count();
     }
 
     /// The bytes up to the next delimiter, and the union of their classes.
@@ -279,24 +324,16 @@ impl<'t, 'a> Reader<'t, 'a> {
         (&rest[..length], classes)
     }
 
-    #[inline(never)]
-    fn name(&mut self) -> Read<Name> {
-        match self.word() {
-            ([], _) => self.fail("a name is missing"),
-            (word, classes) => self.intern(word, classes & BACKSLASH != 0),
-        }
-    }
-
     #[inline]
     fn intern(&mut self, text: &[u8], has_escapes: bool) -> Read<Name> {
         if !has_escapes {
             return Ok(self.pools.names.intern(text));
         }
-        let bytes: Vec<u8> = self.unescape(text)?;
+        let bytes: Unescaped = self.unescape(text)?;
         Ok(self.pools.names.intern(bytes))
     }
 
-    fn unescape(&self, text: &[u8]) -> Read<Vec<u8>> {
+    fn unescape(&self, text: &[u8]) -> Read<Unescaped> {
         escape::unescape(text).map_or_else(|| self.fail("an escape is malformed"), Ok)
     }
 
@@ -304,43 +341,14 @@ impl<'t, 'a> Reader<'t, 'a> {
     fn quoted(&mut self, quote: u8) -> Read<&'t [u8]> {
         self.offset += 1;
         let rest: &[u8] = self.rest();
-        let Some(length) = memchr::memchr(quote, rest) else { return self.fail("a quote is not closed") };
+        let Some(length) = find(rest, 0, [quote]) else { return self.fail("a quote is not closed") };
         self.offset += length + 1;
         Ok(&rest[..length])
     }
 
     fn quoted_name(&mut self, quote: u8) -> Read<Name> {
         let text: &[u8] = self.quoted(quote)?;
-        self.intern(text, memchr::memchr(b'\\', text).is_some())
-    }
-
-    #[inline]
-    fn atom(&mut self, first: u8) -> Read<Node<'a>> {
-        match first {
-            b'"' => Ok(Node::string(self.quoted_name(b'"')?, Pos::NONE)),
-            b'\'' => {
-                let text: &[u8] = self.quoted(b'\'')?;
-                match self.unescape(text)?[..] {
-                    [value] => Ok(Node::char(value, Pos::NONE)),
-                    _ => self.fail("a character literal is not one byte long"),
-                }
-            }
-            b'-' | b'0'..=b'9' => self.number(),
-            _ => {
-                let defines: bool = self.eat(b':');
-                let (word, classes) = self.word();
-                if word.is_empty() {
-                    return self.fail("this character starts no token");
-                }
-                if !defines && classes & DOT == 0 {
-                    return Ok(Node::ident(self.intern(word, classes & BACKSLASH != 0)?, Pos::NONE));
-                }
-                let unescaped: Option<Vec<u8>> = (classes & BACKSLASH != 0).then(|| self.unescape(word)).transpose()?;
-                let Pools { names, symbols, .. } = self.pools;
-                let sym = symbols.parse(names, unescaped.as_deref().unwrap_or(word), self.module);
-                Ok(if defines { Node::sym_def(sym, Pos::NONE) } else { Node::sym(sym, Pos::NONE) })
-            }
-        }
+        self.intern(text, find(text, 0, *b"\\").is_some())
     }
 
     fn number(&mut self) -> Read<Node<'a>> {
@@ -357,31 +365,5 @@ impl<'t, 'a> Reader<'t, 'a> {
             text.parse().ok().filter(|_| text.contains(['.', 'E'])).map(|value| Node::float(value, Pos::NONE))
         };
         number.map_or_else(|| self.fail("a number is malformed or out of range"), Ok)
-    }
-}
-
-/// The byte at `at`, or zero past the end.
-#[inline(always)]
-fn byte_at(text: &[u8], at: usize) -> u8 {
-    text.get(at).copied().unwrap_or(0)
-}
-
-/// Moves `at` to the next byte that is not white space, and returns that byte.
-#[inline(always)]
-fn next_token(text: &[u8], at: &mut usize) -> u8 {
-    loop {
-        let byte: u8 = byte_at(text, *at);
-        if byte > b' ' || !matches!(byte, b' ' | b'\n' | b'\t' | b'\r') {
-            return byte;
-        }
-        *at += 1;
-        // Indentation is a third of a file, so it is passed sixteen bytes at a time.
-        while let Some(chunk) = text.get(*at..).and_then(<[u8]>::first_chunk::<16>).filter(|_| byte == b'\n') {
-            let spaces: usize = words::leading_spaces(chunk);
-            *at += spaces;
-            if spaces < 16 {
-                break;
-            }
-        }
     }
 }

@@ -1,52 +1,49 @@
 //! The position and the comment that may follow a tag or an atom.
 
-use super::{Read, Reader, byte_at};
+use super::words::Window;
+use super::{Read, Reader};
 use crate::escape::BACKSLASH;
-use crate::{Name, Place, Pos, Positions};
+use crate::{Name, Place, Pos};
 
-/// A position as the text gives it, before it is clamped. Children are relative to this.
+/// A position as the text gives it. Children are relative to this.
 #[derive(Clone, Copy)]
 pub struct Anchor {
     pub pos: Pos,
-    line: i32,
-    column: i32,
-    /// Whether `pos` is known and has no comment, so that a child near it can share its page.
-    is_plain: bool,
+    /// `PLAIN`, or where `Reader::odd_places` has the line and column.
+    odd_place: u32,
 }
 
-impl Anchor {
-    pub fn at(positions: &Positions, pos: Pos) -> Self {
-        let (line, column) = positions.place(pos).map_or((0, 0), |place| (place.line as i32, place.column as i32));
-        Anchor { pos, line, column, is_plain: pos.is_known() && positions.comment(pos).is_none() }
-    }
-}
+/// For a position that is known, was not clamped and has no comment, so that one near it is found by a sum.
+const PLAIN: u32 = u32::MAX;
 
-const NO_DIGIT: u8 = 0xFF;
+/// In `DIGITS`, for a byte that is no digit but may be part of a suffix.
+const PUNCTUATION: u8 = 62;
 
 static DIGITS: [u8; 256] = {
-    let mut digits = [NO_DIGIT; 256];
+    let mut digits = [u8::MAX; 256];
     let mut value: usize = 0;
     while value < 62 {
         digits[crate::escape::BASE_62[value] as usize] = value as u8;
         value += 1;
     }
+    (digits[b',' as usize], digits[b'#' as usize], digits[b'~' as usize]) = (PUNCTUATION, PUNCTUATION, PUNCTUATION);
     digits
 };
 
-/// A signed number in base 62, which may be empty.
 #[inline(always)]
-fn difference(text: &[u8], at: &mut usize) -> i32 {
-    let is_negative: bool = byte_at(text, *at) == b'~';
-    *at += usize::from(is_negative);
-    let mut value: i32 = 0;
-    loop {
-        let digit: u8 = DIGITS[usize::from(byte_at(text, *at))];
-        if digit == NO_DIGIT {
-            return if is_negative { value.wrapping_neg() } else { value };
-        }
-        value = value.wrapping_mul(62).wrapping_add(digit.into());
-        *at += 1;
+fn digit(byte: u8) -> u8 {
+    DIGITS[usize::from(byte)]
+}
+
+/// The number of no more than two digits at `start`, with this sign, and its end.
+#[inline(always)]
+fn short_difference(window: &Window, start: usize, is_negative: bool) -> (i32, usize) {
+    let (first, second): (u8, u8) = (digit(window[start]), digit(window[start + 1]));
+    let (mut value, mut end) = std::hint::select_unpredictable(first < 62, (first.into(), start + 1), (0, start));
+    if first.max(second) < 62 {
+        (value, end) = (value * 62 + i32::from(second), start + 2);
     }
+    (std::hint::select_unpredictable(is_negative, -value, value), end)
 }
 
 fn clamp(value: i32) -> u32 {
@@ -54,43 +51,84 @@ fn clamp(value: i32) -> u32 {
 }
 
 impl Reader<'_, '_> {
-    #[inline(always)]
-    pub(super) fn suffix(&mut self, at: &mut usize, parent: Anchor) -> Read<Anchor> {
-        let (text, first) = (self.text, byte_at(self.text, *at));
-        let (mut line, mut column): (i32, i32) = (0, 0);
-        if matches!(first, b'@' | b'~') {
-            *at += usize::from(first == b'@');
-            column = difference(text, at);
-            if byte_at(text, *at) == b',' {
-                *at += 1;
-                line = difference(text, at);
-            }
-        } else if first != b'#' && parent.is_plain {
-            return Ok(parent);
-        }
-        if parent.is_plain && !matches!(byte_at(text, *at), b',' | b'#') {
-            let (line, column) = (line.wrapping_add(parent.line), column.wrapping_add(parent.column));
-            if let Some(pos) = parent.pos.nearby(clamp(parent.line), clamp(line), clamp(column)) {
-                return Ok(Anchor { pos, line, column, is_plain: true });
-            }
-        }
-        self.from(at, |reader| reader.far_suffix(parent, line, column))
+    pub(super) fn anchor_at(&mut self, pos: Pos) -> Anchor {
+        let place: Option<Place> = self.pools.positions.place(pos);
+        let (line, column) = place.map_or((0, 0), |place| (place.line as i32, place.column as i32));
+        self.anchor(pos, line, column, place.is_some() && self.pools.positions.comment(pos).is_none())
     }
 
-    /// The rest of a suffix that has a file or a comment, or that leads off the parent's page.
-    #[inline(never)]
-    fn far_suffix(&mut self, parent: Anchor, mut line: i32, mut column: i32) -> Read<Anchor> {
-        let file: Option<Name> = if self.eat(b',') { Some(self.file_name()?) } else { None };
-        let comment: Option<Name> = if self.peek() == b'#' { Some(self.quoted_name(b'#')?) } else { None };
-        if file.is_none() {
-            if !parent.pos.is_known() {
+    fn anchor(&mut self, pos: Pos, line: i32, column: i32, is_plain: bool) -> Anchor {
+        if is_plain {
+            return Anchor { pos, odd_place: PLAIN };
+        }
+        self.odd_places.push((line, column));
+        Anchor { pos, odd_place: self.odd_places.len() as u32 - 1 }
+    }
+
+    /// Reads the suffix at `start` in the window at `at`, which moves past it.
+    #[inline(always)]
+    pub(super) fn suffix(&mut self, window: &Window, start: usize, at: &mut usize, parent: Anchor) -> Read<Anchor> {
+        let first: u8 = window[start];
+        if parent.odd_place == PLAIN {
+            if !matches!(first, b'@' | b'~' | b'#') {
+                *at += start;
                 return Ok(parent);
             }
-            (line, column) = (line.wrapping_add(parent.line), column.wrapping_add(parent.column));
+            let ((columns, mut end), mut lines) = (short_difference(window, start + 1, first == b'~'), 0);
+            if window[end] == b',' {
+                let is_negative: bool = window[end + 1] == b'~';
+                (lines, end) = short_difference(window, end + 1 + usize::from(is_negative), is_negative);
+            }
+            if first != b'#'
+                && digit(window[end]) > PUNCTUATION
+                && let Some(pos) = parent.pos.nearby(lines, columns)
+            {
+                *at += end;
+                return Ok(Anchor { pos, odd_place: PLAIN });
+            }
+        }
+        *at += start;
+        self.from(at, |reader| reader.any_suffix(parent))
+    }
+
+    /// A signed number in base 62, which may be empty.
+    #[inline(always)]
+    fn difference(&mut self) -> i32 {
+        let (is_negative, mut value): (bool, i32) = (self.eat(b'~'), 0);
+        while let digit @ ..62 = digit(self.peek()) {
+            value = value.wrapping_mul(62).wrapping_add(digit.into());
+            self.offset += 1;
+        }
+        if is_negative { value.wrapping_neg() } else { value }
+    }
+
+    /// As `suffix`, also for one that has a file or a comment, or that leads off the parent's page.
+    #[inline(never)]
+    pub(super) fn any_suffix(&mut self, parent: Anchor) -> Read<Anchor> {
+        let (mut line, mut column, mut file): (i32, i32, Option<Name>) = (0, 0, None);
+        if self.eat(b'@') || self.peek() == b'~' {
+            column = self.difference();
+            line = if self.eat(b',') { self.difference() } else { 0 };
+            file = if self.eat(b',') { Some(self.file_name()?) } else { None };
+        }
+        let comment: Option<Name> = if self.peek() == b'#' { Some(self.quoted_name(b'#')?) } else { None };
+        if file.is_none() {
+            if parent.odd_place == PLAIN
+                && comment.is_none()
+                && let Some(pos) = parent.pos.nearby(line, column)
+            {
+                return Ok(Anchor { pos, odd_place: PLAIN });
+            }
+            let Some(place) = self.pools.positions.place(parent.pos) else { return Ok(parent) };
+            let odd: Option<&(i32, i32)> = self.odd_places.get(parent.odd_place as usize);
+            let (parent_line, parent_column) = odd.copied().unwrap_or((place.line as i32, place.column as i32));
+            (line, column) = (line.wrapping_add(parent_line), column.wrapping_add(parent_column));
         }
         let file: Name = file.unwrap_or_else(|| self.pools.positions.file(parent.pos));
         match self.pools.positions.intern(Place { file, line: clamp(line), column: clamp(column) }, comment) {
-            Some(pos) => Ok(Anchor { pos, line, column, is_plain: comment.is_none() }),
+            Some(pos) => {
+                Ok(self.anchor(pos, line, column, comment.is_none() && line >= 0 && pos.column() as i32 == column))
+            }
             None => self.fail("the sources span more than four million lines"),
         }
     }

@@ -2,6 +2,30 @@
 
 use wide::u8x16;
 
+use crate::escape::{DELIMITER, class};
+use crate::scan::matches_in;
+
+/// The text at hand. It holds any short token with its position, so reading one needs no further check of bounds.
+pub type Window = [u8; 48];
+
+/// The window at `at`. Near the end of the text it is a copy in `padded`, filled up with zeros.
+#[inline(always)]
+pub fn window_at<'w>(text: &'w [u8], at: usize, padded: &'w mut Window) -> &'w Window {
+    #[cold]
+    fn pad<'w>(rest: &[u8], padded: &'w mut Window) -> &'w Window {
+        padded.fill(0);
+        padded[..rest.len()].copy_from_slice(rest);
+        padded
+    }
+    let rest: &[u8] = text.get(at..).unwrap_or_default();
+    rest.first_chunk().unwrap_or_else(|| pad(rest, padded))
+}
+
+#[inline(always)]
+fn part<const N: usize>(window: &Window, start: usize) -> &[u8; N] {
+    window[start..].first_chunk().expect("a token starts in the first few bytes of its window")
+}
+
 /// How many bytes of a word are compared. Longer words take the slow way.
 const KEY_BYTES: usize = 24;
 const SLOTS: usize = 1024;
@@ -21,25 +45,35 @@ fn possible_ends(chunk: &[u8; 16]) -> u32 {
     (low | is(bytes, b':') | is(bytes, b'@') | is(bytes, b'~') | is(folded, b'{') | is(folded, b'}')).to_bitmask()
 }
 
+/// How many spaces are at `start`, up to 32. Indentation is a third of a file.
 #[inline(always)]
-pub fn leading_spaces(chunk: &[u8; 16]) -> usize {
-    u8x16::from_array(*chunk).simd_eq(u8x16::splat(b' ')).to_bitmask().trailing_ones() as usize
+pub fn leading_spaces(window: &Window, start: usize) -> usize {
+    (matches_in(part(window, start), *b" ") | matches_in(part(window, start + 16), *b" ") << 16).trailing_ones()
+        as usize
 }
 
-/// The word at the start of `window` and its length, if it is short.
+/// The number of one or two digits at `start`, and its end.
 #[inline(always)]
-pub fn short_word(window: &[u8; 32]) -> Option<(Key, usize)> {
-    let (halves, words) = (window.as_chunks::<16>().0, window.as_chunks::<8>().0);
-    let mut ends: u32 = possible_ends(&halves[0]);
+pub fn small_number(window: &Window, start: usize) -> Option<(i64, usize)> {
+    let (first, second): (u8, u8) = (window[start].wrapping_sub(b'0'), window[start + 1].wrapping_sub(b'0'));
+    let (value, end) =
+        if second < 10 { (10 * i64::from(first) + i64::from(second), start + 2) } else { (first.into(), start + 1) };
+    (first < 10 && class(window[end]) & DELIMITER != 0).then_some((value, end))
+}
+
+/// The word at `start` and its end, if it is short.
+#[inline(always)]
+pub fn short_word(window: &Window, start: usize) -> Option<(Key, usize)> {
+    let mut ends: u32 = possible_ends(part(window, start));
     if ends == 0 {
-        ends = possible_ends(&halves[1]) << 16;
+        ends = possible_ends(part(window, start + 16)) << 16;
     }
     let length = ends.trailing_zeros() as usize;
-    if length == 0 || length > KEY_BYTES || crate::escape::class(window[length]) & crate::escape::DELIMITER == 0 {
+    if length == 0 || length > KEY_BYTES || class(window[start + length]) & DELIMITER == 0 {
         return None;
     }
-    let mask: &[u64; 3] = &MASKS[length];
-    Some((Key([0, 1, 2].map(|index| u64::from_le_bytes(words[index]) & mask[index])), length))
+    let word = |index: usize| u64::from_le_bytes(*part(window, start + 8 * index)) & MASKS[length][index];
+    Some((Key([word(0), word(1), word(2)]), start + length))
 }
 
 static MASKS: [[u64; 3]; KEY_BYTES + 1] = {

@@ -1,13 +1,12 @@
 //! The checked modules, read one declaration at a time and remembered from one check to the next.
 
-mod index;
 mod module_file;
 
-use std::cell::{Cell, RefCell, RefMut};
+use std::cell::{RefCell, RefMut};
 use std::sync::Arc;
 
 use aowlsem_ir::{Extent, Interface, Library, LoadError};
-use aowlsem_nif::{Name, Node, Pools, Sym};
+use aowlsem_nif::{Name, NameSieve, Node, Pools, Sym};
 use bumpalo::Bump;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -39,8 +38,6 @@ pub struct FileLibrary {
     modules: RefCell<FxHashMap<Name, OpenModule>>,
     /// The modules that the present check has used.
     used: RefCell<Vec<Name>>,
-    /// A name and its key. The checker asks each import in turn for the same name.
-    last_name: Cell<Option<(Name, u32)>>,
     bump: Box<Bump>,
 }
 
@@ -51,13 +48,7 @@ impl FileLibrary {
     }
 
     pub(crate) fn new(store: Arc<Store>) -> Self {
-        FileLibrary {
-            store,
-            modules: RefCell::default(),
-            used: RefCell::default(),
-            last_name: Cell::new(None),
-            bump: Box::default(),
-        }
+        FileLibrary { store, modules: RefCell::default(), used: RefCell::default(), bump: Box::default() }
     }
 
     /// Ends a check, and tells which modules it used. The next one sees those that have been replaced since.
@@ -97,7 +88,7 @@ impl FileLibrary {
         let version: Stamp = self.store.versions(&suffix).files;
         if modules.get(&module).is_none_or(|open| open.version != version) {
             let (path, text) = self.store.typed(&suffix)?;
-            let file: ModuleFile = ModuleFile::open(path, text, module, pools, &self.bump)?;
+            let file: ModuleFile = ModuleFile::open(path, text, module, pools, self.bump())?;
             modules.insert(module, OpenModule { file, version, usage: None });
         }
         let mut open = RefMut::map(modules, |modules| modules.get_mut(&module).expect("it was just opened"));
@@ -119,10 +110,11 @@ impl Library for FileLibrary {
     }
 
     fn exports(&self, pools: &mut Pools, module: Name, name: Name) -> Result<&[Sym], LoadError> {
-        let last = self.last_name.get().filter(|last| last.0 == name);
-        let key: u32 = last.map_or_else(|| index::name_key(pools.names.bytes(name)), |last| last.1);
-        self.last_name.set(Some((name, key)));
-        self.module(pools, module)?.file.exports(pools, self.bump(), name, key)
+        self.module(pools, module)?.file.exports(pools, self.bump(), name)
+    }
+
+    fn export_sieve(&self, pools: &mut Pools, module: Name) -> Result<NameSieve<'_>, LoadError> {
+        Ok(self.module(pools, module)?.file.sieve)
     }
 
     fn exported_names(&self, pools: &mut Pools, module: Name) -> Result<Vec<Name>, LoadError> {

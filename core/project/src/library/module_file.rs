@@ -3,12 +3,13 @@
 use std::collections::hash_map::Entry as Slot;
 
 use aowlsem_ir::{Classify, Extent, Interface, LoadError, Routine, read_top_level};
-use aowlsem_nif::{Arena, Name, Node, Pools, Pos, ReadError, Reader, Sym, Tag};
+use aowlsem_nif::{
+    Arena, IndexTable, Name, NameKey, NameSieve, Node, Pools, Pos, ReadError, Reader, Sym, TableEntry, Tag,
+};
 use bumpalo::Bump;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::index::{Entry, IndexTable};
 use crate::disk::Bytes;
 
 /// Where a declaration is, and the position that its own is relative to.
@@ -36,6 +37,7 @@ pub struct ModuleFile<'a> {
     path: String,
     text: Bytes,
     table: IndexTable,
+    pub sieve: NameSieve<'a>,
     root_pos: Pos,
     pub interface: Option<Interface>,
     declarations: FxHashMap<Sym, Known<'a>>,
@@ -47,7 +49,7 @@ pub fn damaged(path: &str, problem: impl ToString) -> LoadError {
 }
 
 impl<'a> ModuleFile<'a> {
-    pub fn open(path: String, text: Bytes, module: Name, pools: &mut Pools, bump: &Bump) -> Result<Self, LoadError> {
+    pub fn open(path: String, text: Bytes, module: Name, pools: &mut Pools, bump: &'a Bump) -> Result<Self, LoadError> {
         let header = Reader::new(&text, module, pools, Arena::new(bump)).header().map_err(|e| damaged(&path, e))?;
         let start: usize = header.index_offset.ok_or_else(|| damaged(&path, "it has no index"))?;
         let table: IndexTable =
@@ -56,7 +58,17 @@ impl<'a> ModuleFile<'a> {
         let root = Reader::new(&head, module, pools, Arena::new(bump)).tree(Pos::NONE);
         let root_pos: Pos = root.map_err(|e| damaged(&path, e))?.pos();
         let (declarations, exports) = Default::default();
-        Ok(ModuleFile { module, path, text, table, root_pos, interface: None, declarations, exports })
+        Ok(ModuleFile {
+            module,
+            path,
+            text,
+            sieve: table.sieve(bump),
+            table,
+            root_pos,
+            interface: None,
+            declarations,
+            exports,
+        })
     }
 
     fn read(
@@ -71,22 +83,18 @@ impl<'a> ModuleFile<'a> {
         reader.tree_up_to(address.parent_pos, kid_limit).map_err(|e: ReadError| damaged(&self.path, e))
     }
 
-    fn locate(&self, pools: &mut Pools, bump: &'a Bump, entry: Entry) -> Result<(Sym, Address), LoadError> {
+    fn locate(&self, pools: &mut Pools, bump: &'a Bump, entry: TableEntry) -> Result<(Sym, Address), LoadError> {
         let tree: Node = self.read(pools, bump, Address { offset: entry.start, parent_pos: self.root_pos }, |_| 2)?;
         let sym: Sym = tree.kid(1).as_sym().ok_or_else(|| damaged(&self.path, "its index is malformed"))?;
         Ok((sym, Address { offset: entry.declaration, parent_pos: tree.pos() }))
     }
 
-    pub fn exports(&mut self, pools: &mut Pools, bump: &'a Bump, name: Name, key: u32) -> Result<&'a [Sym], LoadError> {
-        let mut candidates = self.table.exported_candidates(key).peekable();
-        if candidates.peek().is_none() {
-            return Ok(&[]);
-        }
+    pub fn exports(&mut self, pools: &mut Pools, bump: &'a Bump, name: Name) -> Result<&'a [Sym], LoadError> {
         if let Some(syms) = self.exports.get(&name) {
             return Ok(syms);
         }
         let mut syms: SmallVec<[Sym; 16]> = SmallVec::new();
-        for entry in candidates {
+        for entry in self.table.exported_candidates(NameKey::of(pools.names.bytes(name))) {
             let (sym, address) = self.locate(pools, bump, entry)?;
             if pools.symbols.base(sym) != name {
                 continue;
@@ -110,7 +118,7 @@ impl<'a> ModuleFile<'a> {
     pub fn exported_names(&self, pools: &mut Pools) -> Result<Vec<Name>, LoadError> {
         let (scratch, mut seen) = (Bump::new(), FxHashSet::default());
         let mut names: Vec<Name> = Vec::new();
-        for &entry in self.table.entries.iter().filter(|entry| entry.exported) {
+        for entry in self.table.exported() {
             let sym: Sym = ModuleFile::locate(self, pools, &scratch, entry)?.0;
             names.extend(Some(pools.symbols.base(sym)).filter(|&name| seen.insert(name)));
         }
@@ -125,15 +133,18 @@ impl<'a> ModuleFile<'a> {
         root.map_err(|e| damaged(&self.path, e))
     }
 
-    fn find(&self, pools: &mut Pools, bump: &'a Bump, sym: Sym) -> Result<Option<Address>, LoadError> {
+    fn find(&mut self, pools: &mut Pools, bump: &'a Bump, sym: Sym) -> Result<Option<Known<'a>>, LoadError> {
         let full: Vec<u8> = pools.sym_bytes(sym);
         let short: &[u8] = &full[..full.len() - pools.names.bytes(self.module).len()];
-        let mut found: Option<Address> = None;
-        for entry in self.table.candidates(short).chain(self.table.candidates(&full)) {
+        let mut hidden: Option<Known<'a>> = None;
+        for entry in self.table.hidden_candidates(short).chain(self.table.hidden_candidates(&full)) {
             let (listed, address) = self.locate(pools, bump, entry)?;
-            found = (listed == sym).then_some(address).or(found);
+            hidden = (listed == sym).then(|| Known::at(address)).or(hidden);
         }
-        Ok(found)
+        if hidden.is_none() {
+            self.exports(pools, bump, pools.symbols.base(sym))?;
+        }
+        Ok(hidden.or_else(|| self.declarations.get(&sym).copied()))
     }
 
     /// A routine's head never has a body, whatever was read before, so a check does not depend on earlier ones.
@@ -147,7 +158,7 @@ impl<'a> ModuleFile<'a> {
         let mut known: Known<'a> = match self.declarations.get(&sym) {
             Some(&known) => known,
             None => match self.find(pools, bump, sym)? {
-                Some(address) => Known::at(address),
+                Some(known) => known,
                 None => return Ok(None),
             },
         };

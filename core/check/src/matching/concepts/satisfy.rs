@@ -18,6 +18,8 @@ pub struct ConceptCache<'a> {
     operations: FxHashMap<(Sym, Sym, TypeId), bool>,
     /// The types that were let through unexamined, each with a number that tells the order.
     trusted: FxHashMap<(Sym, TypeId), (usize, Node<'a>)>,
+    /// Counts the searches for operations, whose outcome depends on what is in scope.
+    pub searches: u32,
 }
 
 impl ConceptCache<'_> {
@@ -50,6 +52,7 @@ impl<'a> Matcher<'_, 'a> {
     }
 
     fn lacking(&mut self, concept: Option<Sym>, body: Node<'a>, actual: Node<'a>) -> NodeList<'a> {
+        self.checker.calls.concepts.searches += 1;
         let mut lacking = NodeList::new();
         let promised = actual.as_sym().and_then(|sym| self.checker.concept_of(sym));
         let promised: Option<NodeList<'a>> = promised.map(|body| self.checker.concept_lineage(body));

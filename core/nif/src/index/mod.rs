@@ -1,6 +1,9 @@
 //! The index embedded in a module file, through which single declarations are read.
 
+mod table;
+
 use bumpalo::Bump;
+pub use table::{IndexTable, NameKey, NameSieve, TableEntry};
 
 use crate::{Arena, Name, Pools, Pos, ReadError, Reader, Sym};
 

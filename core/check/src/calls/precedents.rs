@@ -1,0 +1,85 @@
+//! The winners of earlier calls. Most calls repeat one in all that overload resolution looks at, so only its winner
+//! need be matched again.
+//!
+//! That leaves the output as it is: what matching the losers adds to the module, it has added the first time.
+
+use aowlsem_ir::{Classify, Syntax, small_type_key};
+use aowlsem_nif::{Node, Sym, Tag};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::Call;
+use super::arguments::Arg;
+use super::candidates::{Candidate, Origin};
+use super::signature::Match;
+use crate::checker::{Allow, Checker, Phase};
+use crate::features::Features;
+use crate::matching::telling_literal;
+
+/// Equal for two calls that must have the same winner.
+pub(super) type Facts = SmallVec<[u64; 24]>;
+
+pub(super) type Precedents<'a> = FxHashMap<&'a [u64], (Sym, Origin)>;
+
+/// Equal only for equal types. One that is not small is known by its address, which its uses mostly share.
+#[inline]
+fn type_facts(ty: Node<'_>) -> [u64; 2] {
+    let bare: Node<'_> = ty.unmodified();
+    let tags: u64 = (ty.tag() as u64) << 48 | (bare.tag() as u64) << 32;
+    small_type_key(bare).map_or([bare.bits(), tags | 1 << 31 | bare.kids().len() as u64], |key| [key, tags])
+}
+
+#[inline]
+fn add_argument(facts: &mut Facts, arg: &Arg<'_>) -> Option<()> {
+    let literal: Node<'_> = telling_literal(arg.value())?;
+    let [ty, shape] = type_facts(arg.ty);
+    facts.push(ty);
+    facts.push(shape);
+    facts.push(literal.tag() as u64);
+    // Only a number's value counts.
+    if !matches!(literal.tag(), Tag::Empty | Tag::StrLit) {
+        facts.push(literal.bits());
+    }
+    Some(())
+}
+
+impl<'a> Checker<'a> {
+    /// Gathers the facts of `call`. It gives none if its outcome may depend on more than they tell.
+    #[inline]
+    pub(super) fn gather_facts(&self, call: &Call<'a>, facts: &mut Facts) -> Option<()> {
+        let is_plain: bool = self.phase == Phase::Bodies
+            && call.generic_args.is_none()
+            && !call.has_named_args
+            && self.recorder.is_none()
+            && self.own_modules.len() == 1
+            && !self.features.intersects(Features::VAR_T_OVERLOADS | Features::IGNORE_STYLE);
+        let (name, callee) = (call.name.filter(|_| is_plain)?, call.callee.node);
+        let manner: u64 = u64::from(self.features.bits()) << 1 | u64::from(call.allow.contains(Allow::ITERATOR));
+        facts.push(manner << 32 | (call.args.len() as u64) << 16 | callee.tag() as u64);
+        call.args.iter().try_for_each(|arg| add_argument(facts, arg))?;
+        // A set is made anew whenever its name gets another meaning.
+        if let Some(set) = call.overloads {
+            facts.push(std::ptr::from_ref(set).addr() as u64);
+            return Some(());
+        }
+        // Routines of this module may take part through the types of the arguments.
+        let declared = self.scopes.find_in_module(name);
+        facts.push((declared.len() as u64) << 32 | declared.last().map_or(0, |last| last.sym.index() as u64));
+        let members: &[Node<'a>] = if callee.is_choice() { callee.kids() } else { &[callee] };
+        members.iter().try_for_each(|member| member.as_sym().map(|sym| facts.push(sym.index() as u64)))
+    }
+
+    /// The candidate that has won an earlier call with these facts.
+    #[inline]
+    pub(super) fn precedent(&mut self, facts: &Facts) -> Option<Candidate<'a>> {
+        let &(sym, origin) = self.calls.precedents.get(&facts[..])?;
+        Some(Candidate::declared(sym, self.decl(sym), origin))
+    }
+
+    pub(super) fn set_precedent(&mut self, facts: &Facts, winner: &Match<'a>) {
+        let Candidate { origin, ty, .. } = winner.candidate;
+        if let Some(sym) = winner.candidate.routine().filter(|_| origin != Origin::Concept && ty.is_routine()) {
+            self.calls.precedents.insert(self.arena.bump().alloc_slice_copy(facts), (sym, origin));
+        }
+    }
+}
