@@ -29,7 +29,19 @@ impl<'a> Arena<'a> {
         if has_splice || kids.len() >= LONG {
             return self.irregular_tree(tag, pos, kids, has_error);
         }
-        Node::over(tag, pos, self.0.alloc_slice_copy(kids), has_error)
+        Node::over(tag, pos, self.copy(kids), has_error)
+    }
+
+    /// Most lists are short and were written a moment ago, word by word. Wider moves would wait for those writes.
+    #[inline(always)]
+    fn copy(self, kids: &[Node<'a>]) -> &'a mut [Node<'a>] {
+        match *kids {
+            [] => &mut [],
+            [a] => self.0.alloc([a]),
+            [a, b] => self.0.alloc([a, b]),
+            [a, b, c] => self.0.alloc([a, b, c]),
+            _ => self.0.alloc_slice_copy(kids),
+        }
     }
 
     #[cold]
@@ -59,8 +71,8 @@ impl<'a> Arena<'a> {
 
     /// A tree whose children are `front` and then `back`.
     pub fn joined(self, tag: Tag, pos: Pos, front: &[Node<'a>], back: &[Node<'a>]) -> Node<'a> {
-        let kids: NodeList<'a> = front.iter().chain(back).copied().collect();
-        self.tree(tag, pos, &kids)
+        let kid = |index: usize| if index < front.len() { front[index] } else { back[index - front.len()] };
+        self.adopt(Node::leaf(tag, pos), self.0.alloc_slice_fill_with(front.len() + back.len(), kid))
     }
 
     /// Siblings that travel as one node until they are put in a tree.
@@ -74,12 +86,12 @@ impl<'a> Arena<'a> {
 
     /// `tree` with one child replaced, or added if it has no child at `index`.
     pub fn with_kid(self, tree: Node<'a>, index: usize, kid: Node<'a>) -> Node<'a> {
-        let mut kids: NodeList<'a> = NodeList::from_slice(tree.kids());
-        match kids.get_mut(index) {
-            Some(slot) => *slot = kid,
-            None => kids.push(kid),
+        if index >= tree.kids().len() {
+            return self.joined(tree.tag(), tree.pos(), tree.kids(), &[kid]);
         }
-        self.like(tree, &kids)
+        let kids: &'a mut [Node<'a>] = self.copy(tree.kids());
+        kids[index] = kid;
+        self.adopt(tree, kids)
     }
 
     /// `node` with each child passed through `change`, in order. Nothing is allocated if none changes.
@@ -90,7 +102,7 @@ impl<'a> Arena<'a> {
         for (index, &kid) in kids.iter().enumerate() {
             let new: Node<'a> = change(kid);
             if !new.is_identical(kid) {
-                changed.get_or_insert_with(|| self.0.alloc_slice_copy(kids))[index] = new;
+                changed.get_or_insert_with(|| self.copy(kids))[index] = new;
             }
         }
         changed.map_or(node, |kids| self.adopt(node, kids))

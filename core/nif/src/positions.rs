@@ -40,8 +40,9 @@ impl Pos {
         Pos(bits)
     }
 
+    /// Equal for the places in one stretch of 64 lines.
     #[inline]
-    pub(crate) fn page(self) -> usize {
+    pub fn page(self) -> usize {
         (self.0 >> PAGE_SHIFT) as usize
     }
 

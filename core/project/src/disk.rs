@@ -2,8 +2,8 @@
 
 use std::fs::{self, File};
 use std::hash::BuildHasher;
-use std::io::{self, Read, Write};
-use std::ops::Deref;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::ops::{Deref, Range};
 use std::sync::Arc;
 use std::time::SystemTime;
 
@@ -50,9 +50,37 @@ pub fn read(path: &str) -> Fallible<Vec<u8>> {
 
 /// Maps a checked file, of which only a few pages will be read.
 pub fn map(path: &str) -> io::Result<Bytes> {
-    let file: File = File::open(path)?;
-    // SAFETY: checked files are replaced by renaming, never changed in place, so the mapped bytes stay as they are.
-    Ok(Bytes::Mapped(Arc::new(unsafe { Mmap::map(&file) }?)))
+    Mapping::open(path).map(|mapping| mapping.bytes)
+}
+
+/// The content of a checked file, while parts of it can still be read without reaching its pages. The system maps
+/// many pages around each that is reached, which takes longer and counts as memory in use.
+pub struct Mapping {
+    pub bytes: Bytes,
+    file: Option<File>,
+}
+
+impl Mapping {
+    pub fn open(path: &str) -> io::Result<Self> {
+        let file: File = File::open(path)?;
+        // SAFETY: checked files are replaced by renaming, never changed in place, so the mapped bytes stay as they are.
+        Ok(Mapping { bytes: Bytes::Mapped(Arc::new(unsafe { Mmap::map(&file) }?)), file: Some(file) })
+    }
+
+    /// A copy of as much of `range` as there is.
+    pub fn copy(&self, range: Range<usize>) -> io::Result<Vec<u8>> {
+        let range: Range<usize> = range.start.min(self.bytes.len())..range.end.min(self.bytes.len());
+        let Some(mut file) = self.file.as_ref() else { return Ok(self.bytes[range].to_vec()) };
+        let mut part: Vec<u8> = vec![0; range.len()];
+        file.seek(SeekFrom::Start(range.start as u64))?;
+        file.read_exact(&mut part).map(|()| part)
+    }
+}
+
+impl From<Bytes> for Mapping {
+    fn from(bytes: Bytes) -> Self {
+        Mapping { bytes, file: None }
+    }
 }
 
 /// What the file system says of a file.

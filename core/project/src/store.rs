@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::cache::{CacheLayout, OutputPaths};
-use crate::disk::{self, Bytes, Stamp};
+use crate::disk::{self, Bytes, Mapping, Stamp};
 
 /// A checked module that must not reach the cache, since a build would take it for that of the saved source.
 #[derive(Clone)]
@@ -89,9 +89,13 @@ impl Store {
 
     /// The path and content of a module's typed file.
     pub fn typed(&self, suffix: &str) -> Result<(String, Bytes), LoadError> {
+        self.map_typed(suffix).map(|(path, mapping)| (path, mapping.bytes))
+    }
+
+    pub fn map_typed(&self, suffix: &str) -> Result<(String, Mapping), LoadError> {
         match self.unsaved(suffix) {
-            Some(unsaved) => Ok((self.layout.typed(suffix), unsaved.typed)),
-            None => self.open(suffix, |paths| paths.typed, disk::map),
+            Some(unsaved) => Ok((self.layout.typed(suffix), unsaved.typed.into())),
+            None => self.open(suffix, |paths| paths.typed, Mapping::open),
         }
     }
 
@@ -102,12 +106,12 @@ impl Store {
         }
     }
 
-    fn open(
+    fn open<T>(
         &self,
         suffix: &str,
         pick: impl Fn(OutputPaths) -> String,
-        load: impl Fn(&str) -> io::Result<Bytes>,
-    ) -> Result<(String, Bytes), LoadError> {
+        load: impl Fn(&str) -> io::Result<T>,
+    ) -> Result<(String, T), LoadError> {
         let path: String = pick(self.paths(suffix));
         let cause: io::Error = match load(&path) {
             Ok(bytes) => return Ok((path, bytes)),

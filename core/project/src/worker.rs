@@ -24,10 +24,10 @@ pub fn on_large_stack<T>(work: impl FnOnce() -> T) -> T {
     aowlsem_ir::with_stack_room(STACK_BYTES / 2, STACK_BYTES, work)
 }
 
-/// Bytes of typed text and of trees for a byte of parsed text. Buffers that start large enough leave no smaller ones
-/// behind, and pages that are never reached cost nothing.
-const OUTPUT_PER_INPUT: usize = 3;
-const TREES_PER_INPUT: usize = 16;
+/// Bytes of trees for a byte of parsed text and for one of typed text. Buffers that start large enough leave no smaller
+/// ones behind, and pages that are never reached cost nothing.
+const TREES_PER_INPUT: usize = 32;
+const TREES_PER_OUTPUT: usize = 2;
 /// The size of `std/system` cannot be told from its input, since nearly all of it is in includes.
 const SYSTEM_TREE_BYTES: usize = 3500 << 10;
 
@@ -139,7 +139,7 @@ impl Worker {
     ) -> Checked {
         let parsed_bytes: usize = inputs.iter().map(|input| input.text.len()).sum();
         let tree_bytes: usize =
-            if options.is_system { SYSTEM_TREE_BYTES } else { parsed_bytes.min(4 << 20) * TREES_PER_INPUT };
+            if options.is_system { SYSTEM_TREE_BYTES } else { parsed_bytes.min(1 << 20) * TREES_PER_INPUT };
         self.trees.reset();
         if self.trees.chunk_capacity() < tree_bytes / 2 {
             self.trees = Bump::with_capacity(tree_bytes);
@@ -176,7 +176,9 @@ impl Worker {
         for (module, input) in modules.into_iter().zip(inputs) {
             let pools: &Pools = program.pools;
             let parsed_bytes: usize = input.text.len() + host.consulted.borrow().included_bytes;
-            let (size_hint, limit) = (OUTPUT_PER_INPUT * parsed_bytes, limits::max_output_bytes(parsed_bytes));
+            let limit: usize = limits::max_output_bytes(parsed_bytes);
+            let tree_bytes: usize = self.trees.allocated_bytes() - self.trees.chunk_capacity();
+            let size_hint: usize = tree_bytes / TREES_PER_OUTPUT / inputs.len();
             let typed: Option<Vec<u8>> = write_module_within(pools, module.tree, module.suffix, size_hint, limit);
             checked.outputs.push(Output {
                 suffix: input.suffix.clone(),

@@ -30,7 +30,7 @@ use rustc_hash::FxHashMap;
 use self::arguments::Args;
 use self::candidates::{Candidate, SymMarks};
 use self::overload_sets::OverloadSet;
-use self::precedents::Precedents;
+use self::precedents::{Facts, Precedents};
 use crate::checker::{Allow, Checker, Typed};
 use crate::matching::ConceptCache;
 
@@ -57,6 +57,7 @@ pub struct CallTables<'a> {
     pub(crate) concepts: ConceptCache<'a>,
     /// Storage that one call after another uses.
     spare_candidates: Vec<Candidate<'a>>,
+    spare_facts: Facts,
     pub(crate) listed: SymMarks,
 }
 

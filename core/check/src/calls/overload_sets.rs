@@ -28,7 +28,7 @@ struct Version {
 }
 
 #[derive(Debug)]
-pub(super) struct OverloadSet<'a> {
+pub(crate) struct OverloadSet<'a> {
     version: Version,
     /// In the order of lookup.
     pub all: &'a [Sym],
@@ -63,7 +63,7 @@ fn inner_name(ty: Node<'_>) -> Node<'_> {
 impl<'a> Checker<'a> {
     /// The symbols that `name` means as a callee, if they are several and none is local.
     #[inline]
-    pub(super) fn overload_set(&mut self, name: Name) -> Option<&'a OverloadSet<'a>> {
+    pub(crate) fn overload_set(&mut self, name: Name) -> Option<&'a OverloadSet<'a>> {
         let is_local: bool = self.scopes.find(name).next().is_some_and(|scope| scope[0].depth() > 0);
         if is_local || self.has(Features::IGNORE_STYLE) {
             return None;

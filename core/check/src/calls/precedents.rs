@@ -6,7 +6,6 @@
 use aowlsem_ir::{Classify, Syntax, small_type_key};
 use aowlsem_nif::{Node, Sym, Tag};
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 use super::Call;
 use super::arguments::Arg;
@@ -17,7 +16,7 @@ use crate::features::Features;
 use crate::matching::telling_literal;
 
 /// Equal for two calls that must have the same winner.
-pub(super) type Facts = SmallVec<[u64; 24]>;
+pub(super) type Facts = Vec<u64>;
 
 pub(super) type Precedents<'a> = FxHashMap<&'a [u64], (Sym, Origin)>;
 
@@ -33,13 +32,8 @@ fn type_facts(ty: Node<'_>) -> [u64; 2] {
 fn add_argument(facts: &mut Facts, arg: &Arg<'_>) -> Option<()> {
     let literal: Node<'_> = telling_literal(arg.value())?;
     let [ty, shape] = type_facts(arg.ty);
-    facts.push(ty);
-    facts.push(shape);
-    facts.push(literal.tag() as u64);
     // Only a number's value counts.
-    if !matches!(literal.tag(), Tag::Empty | Tag::StrLit) {
-        facts.push(literal.bits());
-    }
+    facts.extend([ty, shape, literal.tag() as u64, if literal.is(Tag::StrLit) { 0 } else { literal.bits() }]);
     Some(())
 }
 
@@ -55,6 +49,7 @@ impl<'a> Checker<'a> {
             && !self.features.intersects(Features::VAR_T_OVERLOADS | Features::IGNORE_STYLE);
         let (name, callee) = (call.name.filter(|_| is_plain)?, call.callee.node);
         let manner: u64 = u64::from(self.features.bits()) << 1 | u64::from(call.allow.contains(Allow::ITERATOR));
+        facts.clear();
         facts.push(manner << 32 | (call.args.len() as u64) << 16 | callee.tag() as u64);
         call.args.iter().try_for_each(|arg| add_argument(facts, arg))?;
         // A set is made anew whenever its name gets another meaning.
@@ -66,17 +61,18 @@ impl<'a> Checker<'a> {
         let declared = self.scopes.find_in_module(name);
         facts.push((declared.len() as u64) << 32 | declared.last().map_or(0, |last| last.sym.index() as u64));
         let members: &[Node<'a>] = if callee.is_choice() { callee.kids() } else { &[callee] };
-        members.iter().try_for_each(|member| member.as_sym().map(|sym| facts.push(sym.index() as u64)))
+        facts.extend(members.iter().map(|member| member.bits()));
+        members.iter().all(|member| member.is(Tag::Sym)).then_some(())
     }
 
     /// The candidate that has won an earlier call with these facts.
     #[inline]
-    pub(super) fn precedent(&mut self, facts: &Facts) -> Option<Candidate<'a>> {
-        let &(sym, origin) = self.calls.precedents.get(&facts[..])?;
+    pub(super) fn precedent(&mut self, facts: &[u64]) -> Option<Candidate<'a>> {
+        let &(sym, origin) = self.calls.precedents.get(facts)?;
         Some(Candidate::declared(sym, self.decl(sym), origin))
     }
 
-    pub(super) fn set_precedent(&mut self, facts: &Facts, winner: &Match<'a>) {
+    pub(super) fn set_precedent(&mut self, facts: &[u64], winner: &Match<'a>) {
         let Candidate { origin, ty, .. } = winner.candidate;
         if let Some(sym) = winner.candidate.routine().filter(|_| origin != Origin::Concept && ty.is_routine()) {
             self.calls.precedents.insert(self.arena.bump().alloc_slice_copy(facts), (sym, origin));

@@ -26,14 +26,16 @@ impl<'a> Checker<'a> {
                 call.callee = Typed::unknown(self.choice_of_all(name, callee.node.pos()));
             }
         }
-        let mut facts = Facts::new();
-        let facts: Option<&Facts> = self.gather_facts(call, &mut facts).map(|()| &facts);
-        let precedent: Option<Candidate<'a>> = facts.and_then(|facts| self.precedent(facts));
-        debug_assert!(precedent.is_none_or(|precedent| self.wins_anew(call, &precedent)));
-        match &mut precedent.map(|winner| self.match_call(call, &winner)) {
-            Some(Ok(found)) => self.call_chosen(call, found),
-            _ => self.resolve_anew(call, callee, facts),
+        let mut facts: Facts = std::mem::take(&mut self.calls.spare_facts);
+        let has_facts: bool = self.gather_facts(call, &mut facts).is_some();
+        if has_facts && let Some(winner) = self.precedent(&facts) {
+            debug_assert!(self.wins_anew(call, &winner));
+            if let Ok(found) = &mut self.match_call(call, &winner) {
+                self.calls.spare_facts = facts;
+                return self.call_chosen(call, found);
+            }
         }
+        self.resolve_anew(call, callee, facts, has_facts)
     }
 
     fn wins_anew(&mut self, call: &Call<'a>, precedent: &Candidate<'a>) -> bool {
@@ -45,7 +47,7 @@ impl<'a> Checker<'a> {
 
     /// `callee` is that of `call` as it was checked.
     #[inline(never)]
-    fn resolve_anew(&mut self, call: &mut Call<'a>, callee: Typed<'a>, facts: Option<&Facts>) -> Typed<'a> {
+    fn resolve_anew(&mut self, call: &mut Call<'a>, callee: Typed<'a>, facts: Facts, has_facts: bool) -> Typed<'a> {
         let mut candidates: Vec<Candidate<'a>> = std::mem::take(&mut self.calls.spare_candidates);
         candidates.clear();
         let searches: u32 = self.calls.concepts.searches;
@@ -53,10 +55,11 @@ impl<'a> Checker<'a> {
         let mut contest: Contest<'a> = Contest::new(call.allow.contains(Allow::ITERATOR));
         if self.hold_contest(call, &mut candidates, &mut contest) == Round::Direct
             && searches == self.calls.concepts.searches
-            && let Some((facts, (winner, ()))) = facts.zip(contest.leader.as_ref())
+            && let Some((winner, ())) = contest.leader.as_ref().filter(|_| has_facts)
         {
-            self.set_precedent(facts, winner);
+            self.set_precedent(&facts, winner);
         }
+        self.calls.spare_facts = facts;
         if let Some(name) = call.name.filter(|_| contest.leader.is_none()) {
             self.spell_out_callee(call);
             let mut last_resorts: Vec<Candidate<'a>> = self.last_resorts(name);

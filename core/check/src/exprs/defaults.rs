@@ -69,11 +69,17 @@ impl<'a> Checker<'a> {
     }
 
     fn call_default(&mut self, ty: Node<'a>, pos: Pos) -> Node<'a> {
-        let call: Node<'a> = self.arena.tree(Tag::Call, pos, &[self.choice_of_all(Name::DEFAULT, pos), ty]);
+        let with_choice =
+            |checker: &mut Self| checker.arena.tree(Tag::Call, pos, &[checker.choice_of_all(Name::DEFAULT, pos), ty]);
+        // Unless a local hides them, the bare name stands for the same overloads, at less cost.
+        let call: Node<'a> = match self.overload_set(Name::DEFAULT) {
+            Some(_) => self.arena.tree(Tag::Call, pos, &[Node::ident(Name::DEFAULT, pos), ty]),
+            None => with_choice(self),
+        };
         let value: Node<'a> = self.call(call, AUTO, Allow::NONE, CallForm::Plain).node;
         if value.is(Tag::Err) && ty.is(Tag::Array) && self.mentions_typevar(ty.kid(1)) {
             // The array has no length yet, so each instance settles its default.
-            return call;
+            return with_choice(self);
         }
         if value.is(Tag::Err) && !ty.has_error() {
             let message: String = format!("`{}` has no default value", self.show_type(ty));

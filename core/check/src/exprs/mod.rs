@@ -45,6 +45,18 @@ impl<'a> Checker<'a> {
     /// Checks an expression or a statement against `expected`, which may be `AUTO`. Where the phase skips it, its
     /// type stays `expected`.
     pub fn expr(&mut self, node: Node<'a>, expected: Node<'a>, allow: Allow) -> Typed<'a> {
+        if node.is_tree() || self.recorder.is_some() {
+            return self.nested_expr(node, expected, allow);
+        }
+        match self.local_value(node, allow) {
+            Some(value) if expected.is(Tag::Auto) => value,
+            Some(value) => Typed { kind: value.kind, ..self.coerce(Typed::new(value.node, value.ty), expected) },
+            None => self.nested_expr(node, expected, allow),
+        }
+    }
+
+    #[inline(never)]
+    fn nested_expr(&mut self, node: Node<'a>, expected: Node<'a>, allow: Allow) -> Typed<'a> {
         self.descend(node, |checker| match checker.recorder {
             Some(_) => checker.recorded_expr(node, expected, allow),
             None => checker.expr_by_tag(node, expected, allow),

@@ -12,6 +12,26 @@ use crate::features::Features;
 use crate::lookup::{Found, Search};
 
 impl<'a> Checker<'a> {
+    /// A shortcut through `name` for its commonest case: a variable or a parameter.
+    #[inline(always)]
+    pub(super) fn local_value(&mut self, node: Node<'a>, allow: Allow) -> Option<Typed<'a>> {
+        let sym: Sym =
+            node.as_sym().or_else(|| self.lone_meaning(node).filter(|_| !allow.contains(Allow::OVERLOADS)))?;
+        let decl: Node<'a> = self.decl(sym);
+        if !matches!(decl.tag(), Tag::Var | Tag::Let | Tag::Param | Tag::Result) || decl.magic().is_some() {
+            return None;
+        }
+        self.step(node);
+        Some(Typed { node: Node::sym(sym, node.pos()), ty: Local::of(decl).ty, kind: decl.tag() })
+    }
+
+    /// The symbol of an identifier that has just one in the innermost scope that has any.
+    #[inline(always)]
+    fn lone_meaning(&self, node: Node<'a>) -> Option<Sym> {
+        let name: Name = node.as_ident().filter(|_| !self.has(Features::IGNORE_STYLE))?;
+        self.scopes.lone_innermost(name).map(|binding| binding.sym)
+    }
+
     pub(super) fn name(&mut self, node: Node<'a>, expected: Node<'a>, allow: Allow) -> Typed<'a> {
         let search: Search = if allow.contains(Allow::OVERLOADS) { Search::Overloads } else { Search::Innermost };
         let resolved: Node<'a> = self.resolve_name(node, search);
@@ -21,13 +41,8 @@ impl<'a> Checker<'a> {
     /// A name as a symbol, as a choice if it has several, or as an identifier if it has none.
     pub fn resolve_name(&mut self, node: Node<'a>, search: Search) -> Node<'a> {
         let Some(name) = (if node.is(Tag::Sym) { None } else { self.name_of(node) }) else { return node };
-        // Most names are those of locals.
-        if search == Search::Innermost
-            && !self.has(Features::IGNORE_STYLE)
-            && node.is(Tag::Ident)
-            && let Some(binding) = self.scopes.lone_innermost(name)
-        {
-            return Node::sym(binding.sym, node.pos());
+        if let Some(sym) = self.lone_meaning(node).filter(|_| search == Search::Innermost) {
+            return Node::sym(sym, node.pos());
         }
         let mut found: Found = self.lookup(name, search);
         if found.is_empty() && self.declare_later_variable(name) {

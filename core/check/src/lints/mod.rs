@@ -105,7 +105,7 @@ impl<'a> Linter<'_, 'a> {
         }
     }
 
-    fn written(&mut self) -> &Written<'a> {
+    fn written(&mut self) -> &mut Written<'a> {
         self.written.get_or_insert_with(|| Written::index(self.program.names(), self.parsed))
     }
 

@@ -6,6 +6,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// The parsed nodes outside templates and other code that is stamped out for several types.
 #[derive(Default)]
 pub struct Written<'a> {
+    /// The top-level statements that are not in the tables below yet, and which of them have nodes on each page.
+    waiting: Vec<Node<'a>>,
+    on_page: FxHashMap<usize, Vec<usize>>,
+    /// `!=`, `>` and `>=`.
+    derived_operators: [Option<Name>; 3],
+    /// The iterators whose loops have their body copied for each field.
+    field_iterators: [Option<Name>; 2],
     trees: FxHashMap<(Pos, Tag), Node<'a>>,
     /// `!=`, `>`, `>=`, subscripts and assignments may be templates, which keep only their operands' positions.
     by_operand: FxHashMap<(Pos, Tag), Node<'a>>,
@@ -20,25 +27,46 @@ pub struct Written<'a> {
 
 impl<'a> Written<'a> {
     pub fn index(names: &Names, files: &[Node<'a>]) -> Self {
-        let mut written = Written::default();
-        let mut pending: Vec<Node<'a>> = files.to_vec();
-        while let Some(node) = pending.pop() {
-            if !(node.is(Tag::Template) || node.is(Tag::For) && visits_fields(names, node.kid(0))) {
-                written.add(names, node);
-                pending.extend(node.kids());
-            }
+        let mut written = Written {
+            waiting: files.iter().flat_map(|file| file.kids()).copied().collect(),
+            derived_operators: ["!=", ">", ">="].map(|text| names.find(text)),
+            field_iterators: ["fields", "fieldPairs"].map(|text| names.find(text)),
+            ..Written::default()
+        };
+        for (place, statement) in written.waiting.iter().enumerate() {
+            let mut page: usize = usize::MAX;
+            statement.walk(&mut |node| {
+                if std::mem::replace(&mut page, node.pos().page()) != page {
+                    written.on_page.entry(page).or_default().push(place);
+                }
+            });
         }
+        files.iter().for_each(|file| written.add_successors(file.kids()));
         written
     }
 
-    fn add(&mut self, names: &Names, node: Node<'a>) {
+    /// The tables, with all that may be at `pos` in them.
+    fn near(&mut self, pos: Pos) -> &Self {
+        let places: Vec<usize> = self.on_page.remove(&pos.page()).unwrap_or_default();
+        let mut pending: Vec<Node<'a>> = places.iter().map(|&place| std::mem::take(&mut self.waiting[place])).collect();
+        while let Some(node) = pending.pop() {
+            let visits_fields: bool = node.is(Tag::For) && is_among(callee_name(node.kid(0)), &self.field_iterators);
+            if !node.is(Tag::Template) && !visits_fields {
+                self.add(node);
+                pending.extend(node.kids());
+            }
+        }
+        self
+    }
+
+    fn add(&mut self, node: Node<'a>) {
         use Tag::*;
         let is_truth: bool = matches!(node.as_ident().and_then(Name::as_tag), Some(True | False));
         if is_truth || matches!(node.tag(), IntLit | UIntLit | FloatLit | CharLit | StrLit | Suffixed) {
             self.literals.insert(node.pos());
         }
         let operands: &[Node<'a>] = match node.tag() {
-            Infix if matches!(spelling(names, node.kid(0)), b"!=" | b">" | b">=") => node.kids_from(1),
+            Infix if is_among(node.kid(0), &self.derived_operators) => node.kids_from(1),
             At | Assign => node.kids_from(1),
             Stmts => return self.add_successors(node.kids()),
             _ => &[],
@@ -67,34 +95,34 @@ impl<'a> Written<'a> {
     }
 
     /// The tree with `tag` that starts at `pos`.
-    pub fn tree(&self, pos: Pos, tag: Tag) -> Option<Node<'a>> {
-        self.trees.get(&(pos, tag)).copied()
+    pub fn tree(&mut self, pos: Pos, tag: Tag) -> Option<Node<'a>> {
+        self.near(pos).trees.get(&(pos, tag)).copied()
     }
 
     /// The tree with `tag` that a template may have replaced, by the position of an operand.
-    pub fn around(&self, operand: Pos, tag: Tag) -> Option<Node<'a>> {
-        self.by_operand.get(&(operand, tag)).copied()
+    pub fn around(&mut self, operand: Pos, tag: Tag) -> Option<Node<'a>> {
+        self.near(operand).by_operand.get(&(operand, tag)).copied()
     }
 
     /// The call, in any of its spellings, that became the checked `call`.
-    pub fn call(&self, call: Node<'a>) -> Option<Node<'a>> {
-        self.calls.get(&call.kid(0).pos()).copied()
+    pub fn call(&mut self, call: Node<'a>) -> Option<Node<'a>> {
+        self.near(call.kid(0).pos()).calls.get(&call.kid(0).pos()).copied()
     }
 
     /// The subscript whose container became the checked node at `container`.
-    pub fn subscript_of(&self, container: Pos) -> Option<Node<'a>> {
-        self.subscripts.get(&container).copied()
+    pub fn subscript_of(&mut self, container: Pos) -> Option<Node<'a>> {
+        self.near(container).subscripts.get(&container).copied()
     }
 
-    pub fn is_literal(&self, pos: Pos) -> bool {
-        self.literals.contains(&pos)
+    pub fn is_literal(&mut self, pos: Pos) -> bool {
+        self.near(pos).literals.contains(&pos)
     }
 
     /// The statement that was meant to run after the checked `statement`.
-    pub fn successor(&self, statement: Node<'a>) -> Option<Node<'a>> {
+    pub fn successor(&mut self, statement: Node<'a>) -> Option<Node<'a>> {
         let is_call = |tag: Tag| matches!(tag, Tag::Call | Tag::Cmd | Tag::Dot);
         let name: Node<'a> = if is_call(statement.tag()) { statement.kid(0) } else { statement };
-        let &(tag, next) = self.successors.get(&name.pos())?;
+        let &(tag, next) = self.near(name.pos()).successors.get(&name.pos())?;
         (tag == statement.tag() || is_call(tag) && is_call(statement.tag())).then_some(next)
     }
 }
@@ -138,9 +166,8 @@ pub fn start_of(node: Node<'_>) -> Pos {
     }
 }
 
-/// Whether a loop over `iterator` has its body copied for each field.
-fn visits_fields(names: &Names, iterator: Node<'_>) -> bool {
-    matches!(spelling(names, callee_name(iterator)), b"fields" | b"fieldPairs")
+fn is_among(node: Node<'_>, names: &[Option<Name>]) -> bool {
+    node.is(Tag::Ident) && names.contains(&node.as_ident())
 }
 
 /// Whether a parsed statement is sure to stand for something that happens at run time.

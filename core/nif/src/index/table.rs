@@ -7,9 +7,9 @@ use crate::scan::{find, find_last};
 /// One declaration in the index.
 #[derive(Clone, Copy)]
 pub struct TableEntry {
-    /// Where the entry's own text starts.
+    /// Where the entry starts in the index.
     pub start: u32,
-    /// Where the declaration starts.
+    /// Where the declaration starts in the file.
     pub declaration: u32,
 }
 
@@ -108,12 +108,12 @@ fn entry_hash(text: &[u8], symbol: std::ops::Range<usize>, is_exported: bool) ->
 }
 
 impl IndexTable {
-    /// Reads the index that starts at `start`; none if it is malformed.
+    /// Reads `text`, the index of a file in which it starts at `start`; none if it is malformed.
     pub fn scan(text: &[u8], start: usize) -> Option<Self> {
-        u32::try_from(text.len()).ok()?;
-        let capacity: usize = text.get(start..).filter(|index| index.starts_with(b"(.index"))?.len() / 24;
+        u32::try_from(start.checked_add(text.len())?).ok()?;
+        let capacity: usize = text.strip_prefix(b"(.index")?.len() / 24;
         let (mut exported, mut hidden) = (Vec::with_capacity(capacity), Vec::with_capacity(capacity));
-        let head_end: usize = find(text, start + 1, *b"()")?;
+        let head_end: usize = find(text, 1, *b"()")?;
         let (mut open, mut declaration): (usize, u64) = (head_end, 0);
         while *text.get(open)? == b'(' {
             // Names escape their parentheses, but a file name may hold spaces, so an entry is read from its end.

@@ -100,6 +100,8 @@ impl<'t, 'a> Reader<'t, 'a> {
 
     pub fn seek(&mut self, offset: usize) {
         self.offset = offset;
+        // The text there is seldom in the processor's cache. Asked for at once, its lines arrive together.
+        std::hint::black_box(self.rest().iter().step_by(64).take(8).fold(0, |all, byte| all | byte));
     }
 
     /// Whether only white space is left.
@@ -133,20 +135,17 @@ impl<'t, 'a> Reader<'t, 'a> {
         let mut limit: usize = usize::MAX;
         let mut padded_end: Window = [0; _];
         loop {
-            let window: &Window = words::window_at(text, at, &mut padded_end);
-            // One space before a token is passed without a branch.
-            let start: usize = usize::from(window[0] == b' ');
-            let (atom, end): (Node<'a>, usize) = match window[start] {
-                b'\n' => {
-                    at += start + 1 + words::leading_spaces(window, start + 1);
-                    continue;
-                }
-                b' ' | b'\t' | b'\r' => {
-                    at += start + 1;
-                    continue;
-                }
+            let mut window: &Window = words::window_at(text, at, &mut padded_end);
+            if window[0] == b'\n' {
+                at += 1 + words::leading_spaces(window, 1);
+                window = words::window_at(text, at, &mut padded_end);
+            } else if window[0] == b' ' {
+                at += 1;
+                window = words::window_at(text, at, &mut padded_end);
+            }
+            let (atom, end): (Node<'a>, usize) = match window[0] {
                 b'(' => {
-                    let (name, anchor): (Name, Anchor) = self.opening(window, start + 1, &mut at, tree.anchor)?;
+                    let (name, anchor): (Name, Anchor) = self.opening(window, &mut at, tree.anchor)?;
                     let tag: Tag = name.as_tag().unwrap_or(Tag::Unknown);
                     if outer.is_empty() {
                         limit = kid_limit(tag);
@@ -162,21 +161,22 @@ impl<'t, 'a> Reader<'t, 'a> {
                 }
                 b')' => {
                     let Some(parent) = outer.pop() else {
-                        self.offset = at + start;
+                        self.offset = at;
                         return self.fail("`)` closes nothing");
                     };
                     let node: Node<'a> = self.arena.tree(tree.tag, tree.anchor.pos, &kids[tree.first_kid as usize..]);
                     kids.truncate(tree.first_kid as usize);
-                    (at, tree) = (at + start + 1, parent);
+                    (at, tree) = (at + 1, parent);
                     (node, COMPLETE)
                 }
-                b'.' => (Node::EMPTY, start + 1),
-                _ => match self.familiar_atom(window, start) {
+                b'.' => (Node::EMPTY, 1),
+                _ => match self.familiar_atom(window) {
                     Ok(found) => found,
-                    Err(key) => {
-                        at += start;
-                        (self.from(&mut at, |reader| reader.new_atom(key, tree.anchor))?, COMPLETE)
+                    Err(_) if matches!(window[0], b' ' | b'\n' | b'\t' | b'\r') => {
+                        at += 1;
+                        continue;
                     }
+                    Err(key) => (self.from(&mut at, |reader| reader.new_atom(key, tree.anchor))?, COMPLETE),
                 },
             };
             let node: Node<'a> =
@@ -198,16 +198,16 @@ impl<'t, 'a> Reader<'t, 'a> {
         result
     }
 
-    /// Reads the tag at `start` in the window at `at`, and its position.
+    /// Reads the `(` and the tag in the window at `at`, and its position.
     #[inline(always)]
-    fn opening(&mut self, window: &Window, start: usize, at: &mut usize, parent: Anchor) -> Read<(Name, Anchor)> {
-        let word: Option<(Key, usize)> = short_word(window, start);
+    fn opening(&mut self, window: &Window, at: &mut usize, parent: Anchor) -> Read<(Name, Anchor)> {
+        let word: Option<(Key, usize)> = short_word(window, 1);
         if let Some((key, end)) = word
             && let Some(Meaning { index, reading: Meaning::NAME }) = self.pools.recent_words.get(key)
         {
             return Ok((Name::from_index(index), self.suffix(window, end, at, parent)?));
         }
-        *at += start;
+        *at += 1;
         self.from(at, |reader| reader.new_opening(word.map(|word| word.0), parent))
     }
 
@@ -225,16 +225,14 @@ impl<'t, 'a> Reader<'t, 'a> {
         Ok((name, self.any_suffix(parent)?))
     }
 
-    /// The atom at `start` and its end, if it is a small number or a recent word. Otherwise its key, if it has one.
+    /// The atom that starts `window` and its end, if it is a small number or a recent word. Otherwise its key, if it has one.
     #[inline(always)]
-    fn familiar_atom(&self, window: &Window, start: usize) -> Result<(Node<'a>, usize), Option<Key>> {
-        if matches!(window[start], b'-' | b'0'..=b'9') {
-            return words::small_number(window, start)
-                .map(|(value, end)| (Node::int(value, Pos::NONE), end))
-                .ok_or(None);
+    fn familiar_atom(&self, window: &Window) -> Result<(Node<'a>, usize), Option<Key>> {
+        if matches!(window[0], b'-' | b'0'..=b'9') {
+            return words::small_number(window).map(|(value, end)| (Node::int(value, Pos::NONE), end)).ok_or(None);
         }
-        let defines: bool = window[start] == b':';
-        let (key, end) = short_word(window, start + usize::from(defines)).ok_or(None)?;
+        let defines: bool = window[0] == b':';
+        let (key, end) = short_word(window, defines.into()).ok_or(None)?;
         let Meaning { index, reading } = self.pools.recent_words.get(key).ok_or(Some(key))?;
         let sym: Sym = Sym::from_index(index);
         match reading {

@@ -17,8 +17,10 @@ pub fn window_at<'w>(text: &'w [u8], at: usize, padded: &'w mut Window) -> &'w W
         padded[..rest.len()].copy_from_slice(rest);
         padded
     }
-    let rest: &[u8] = text.get(at..).unwrap_or_default();
-    rest.first_chunk().unwrap_or_else(|| pad(rest, padded))
+    match text.get(at..at.wrapping_add(size_of::<Window>())).and_then(<[u8]>::first_chunk) {
+        Some(window) => window,
+        None => pad(text.get(at..).unwrap_or_default(), padded),
+    }
 }
 
 #[inline(always)]
@@ -52,12 +54,11 @@ pub fn leading_spaces(window: &Window, start: usize) -> usize {
         as usize
 }
 
-/// The number of one or two digits at `start`, and its end.
+/// The number of one or two digits that starts `window`, and its end.
 #[inline(always)]
-pub fn small_number(window: &Window, start: usize) -> Option<(i64, usize)> {
-    let (first, second): (u8, u8) = (window[start].wrapping_sub(b'0'), window[start + 1].wrapping_sub(b'0'));
-    let (value, end) =
-        if second < 10 { (10 * i64::from(first) + i64::from(second), start + 2) } else { (first.into(), start + 1) };
+pub fn small_number(window: &Window) -> Option<(i64, usize)> {
+    let (first, second): (u8, u8) = (window[0].wrapping_sub(b'0'), window[1].wrapping_sub(b'0'));
+    let (value, end) = if second < 10 { (10 * i64::from(first) + i64::from(second), 2) } else { (first.into(), 1) };
     (first < 10 && class(window[end]) & DELIMITER != 0).then_some((value, end))
 }
 

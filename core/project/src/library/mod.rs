@@ -87,7 +87,7 @@ impl FileLibrary {
         let suffix: String = pools.names.text(module).into_owned();
         let version: Stamp = self.store.versions(&suffix).files;
         if modules.get(&module).is_none_or(|open| open.version != version) {
-            let (path, text) = self.store.typed(&suffix)?;
+            let (path, text) = self.store.map_typed(&suffix)?;
             let file: ModuleFile = ModuleFile::open(path, text, module, pools, self.bump())?;
             modules.insert(module, OpenModule { file, version, usage: None });
         }

@@ -10,7 +10,10 @@ use bumpalo::Bump;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use crate::disk::Bytes;
+use crate::disk::{Bytes, Mapping};
+
+/// No writer's directives come near this length.
+const HEADER_BYTES: usize = 1024;
 
 /// Where a declaration is, and the position that its own is relative to.
 #[derive(Clone, Copy)]
@@ -36,6 +39,7 @@ pub struct ModuleFile<'a> {
     module: Name,
     path: String,
     text: Bytes,
+    index: Vec<u8>,
     table: IndexTable,
     pub sieve: NameSieve<'a>,
     root_pos: Pos,
@@ -49,12 +53,20 @@ pub fn damaged(path: &str, problem: impl ToString) -> LoadError {
 }
 
 impl<'a> ModuleFile<'a> {
-    pub fn open(path: String, text: Bytes, module: Name, pools: &mut Pools, bump: &'a Bump) -> Result<Self, LoadError> {
-        let header = Reader::new(&text, module, pools, Arena::new(bump)).header().map_err(|e| damaged(&path, e))?;
+    pub fn open(
+        path: String,
+        file: Mapping,
+        module: Name,
+        pools: &mut Pools,
+        bump: &'a Bump,
+    ) -> Result<Self, LoadError> {
+        let header: Vec<u8> = file.copy(0..HEADER_BYTES).map_err(|e| damaged(&path, e))?;
+        let header = Reader::new(&header, module, pools, Arena::new(bump)).header().map_err(|e| damaged(&path, e))?;
         let start: usize = header.index_offset.ok_or_else(|| damaged(&path, "it has no index"))?;
+        let (index, text) = (file.copy(start..u32::MAX as usize).map_err(|e| damaged(&path, e))?, file.bytes);
         let table: IndexTable =
-            IndexTable::scan(&text, start).ok_or_else(|| damaged(&path, "its index is cut off or malformed"))?;
-        let head: Vec<u8> = [&text[start..table.head_end], b")"].concat();
+            IndexTable::scan(&index, start).ok_or_else(|| damaged(&path, "its index is cut off or malformed"))?;
+        let head: Vec<u8> = [&index[..table.head_end], b")"].concat();
         let root = Reader::new(&head, module, pools, Arena::new(bump)).tree(Pos::NONE);
         let root_pos: Pos = root.map_err(|e| damaged(&path, e))?.pos();
         let (declarations, exports) = Default::default();
@@ -62,6 +74,7 @@ impl<'a> ModuleFile<'a> {
             module,
             path,
             text,
+            index,
             sieve: table.sieve(bump),
             table,
             root_pos,
@@ -84,8 +97,10 @@ impl<'a> ModuleFile<'a> {
     }
 
     fn locate(&self, pools: &mut Pools, bump: &'a Bump, entry: TableEntry) -> Result<(Sym, Address), LoadError> {
-        let tree: Node = self.read(pools, bump, Address { offset: entry.start, parent_pos: self.root_pos }, |_| 2)?;
-        let sym: Sym = tree.kid(1).as_sym().ok_or_else(|| damaged(&self.path, "its index is malformed"))?;
+        let malformed = || damaged(&self.path, "its index is malformed");
+        let mut reader: Reader = Reader::new(&self.index[entry.start as usize..], self.module, pools, Arena::new(bump));
+        let tree: Node = reader.tree_up_to(self.root_pos, |_| 2).map_err(|_| malformed())?;
+        let sym: Sym = tree.kid(1).as_sym().ok_or_else(malformed)?;
         Ok((sym, Address { offset: entry.declaration, parent_pos: tree.pos() }))
     }
 
