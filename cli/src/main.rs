@@ -27,8 +27,10 @@ use report::{Reporter, Status};
 extern "C" fn main() -> std::ffi::c_int {
     startup::use_huge_pages();
     startup::secure_standard_streams();
-    // Unlike a return from here, this flushes the standard output.
-    std::process::exit(std::panic::catch_unwind(run_command).unwrap_or(Status::INTERNAL_FAULT).0.into())
+    // Unlike a return from here, `exit` flushes the standard output.
+    on_large_stack(|| {
+        std::process::exit(std::panic::catch_unwind(run_command).unwrap_or(Status::INTERNAL_FAULT).0.into())
+    })
 }
 
 fn run_command() -> Status {
@@ -36,7 +38,7 @@ fn run_command() -> Status {
     let result: Fallible<Status> = arguments::read().and_then(|words| {
         let mut arguments: Arguments = Arguments::parse(&words);
         reporter.choose_format(&mut arguments)?;
-        on_large_stack(|| dispatch(arguments, &reporter))
+        dispatch(arguments, &reporter)
     });
     result.unwrap_or_else(|failure| reporter.fail(*failure))
 }

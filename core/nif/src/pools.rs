@@ -1,6 +1,6 @@
 //! The tables that give meaning to the ids in nodes.
 
-use crate::reader::RecentWords;
+use crate::reader::{RecentWords, Stacks};
 use crate::{Name, Names, Node, Positions, Sym, Symbols, Tag, float_text};
 
 #[derive(Default)]
@@ -10,6 +10,7 @@ pub struct Pools {
     pub positions: Positions,
     pub(crate) recent_words: RecentWords,
     pub(crate) recent_files: [Name; 4],
+    pub(crate) reader_stacks: Stacks<'static>,
 }
 
 impl Pools {
@@ -21,6 +22,7 @@ impl Pools {
             positions: Positions::vacant(),
             recent_words: RecentWords::VACANT,
             recent_files: Default::default(),
+            reader_stacks: Stacks::default(),
         }
     }
 

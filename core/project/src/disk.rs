@@ -32,6 +32,17 @@ impl Deref for Bytes {
     }
 }
 
+impl Bytes {
+    /// Gives the pages of a mapped file back to the system. They return when they are read again.
+    pub fn release_pages(&self) {
+        #[cfg(unix)]
+        if let Bytes::Mapped(map) = self {
+            // SAFETY: the mapping is shared and read-only, so its content stays as it is.
+            unsafe { map.unchecked_advise(memmap2::UncheckedAdvice::DontNeed) }.ok();
+        }
+    }
+}
+
 impl From<Vec<u8>> for Bytes {
     fn from(bytes: Vec<u8>) -> Self {
         Bytes::Held(Arc::new(bytes))

@@ -49,21 +49,8 @@ impl Host for FileHost<'_> {
     }
 
     fn is_library(&self, path: &str) -> bool {
-        let given_system = self.workspace.options.system_file.as_ref().and_then(|_| self.workspace.system());
-        let is_beside = |system: SourceFile| {
-            std::path::Path::new(&self.workspace.search.absolute(path))
-                .starts_with(crate::paths::folder(&system.absolute_path))
-        };
-        // A system module that is given in checked form brings its own `std` folder.
-        if given_system.filter(|system| system.absolute_path.ends_with("/std/system.nim")).is_some_and(is_beside) {
-            return true;
-        }
-        let Some(library) = self.workspace.search.installation.as_ref().map(|home| home.library_dir()) else {
-            return false;
-        };
         let path = std::path::PathBuf::from(self.workspace.search.absolute(path));
-        // The parser names a file by its real path, and `lib` may be a link.
-        path.starts_with(&library) || std::fs::canonicalize(library).is_ok_and(|real| path.starts_with(real))
+        self.workspace.library_folders().iter().any(|folder| path.starts_with(folder))
     }
 
     fn library_modules(&self) -> Vec<String> {

@@ -26,8 +26,10 @@ pub fn on_large_stack<T>(work: impl FnOnce() -> T) -> T {
 
 /// Bytes of trees for a byte of parsed text and for one of typed text. Buffers that start large enough leave no smaller
 /// ones behind, and pages that are never reached cost nothing.
-const TREES_PER_INPUT: usize = 32;
+const TREES_PER_INPUT: usize = 28;
 const TREES_PER_OUTPUT: usize = 2;
+/// From this size on, the pages of the imports make way for the output.
+const LARGE_TREE_BYTES: usize = 4 << 20;
 /// The size of `std/system` cannot be told from its input, since nearly all of it is in includes.
 const SYSTEM_TREE_BYTES: usize = 3500 << 10;
 
@@ -172,12 +174,15 @@ impl Worker {
         if let Some(error) = &program.load_error {
             return Err(load_fault(error));
         }
+        let tree_bytes: usize = self.trees.allocated_bytes() - self.trees.chunk_capacity();
+        if tree_bytes > LARGE_TREE_BYTES {
+            self.library.release_pages();
+        }
         let mut checked = Checked { is_importable: true, ..Checked::default() };
         for (module, input) in modules.into_iter().zip(inputs) {
             let pools: &Pools = program.pools;
             let parsed_bytes: usize = input.text.len() + host.consulted.borrow().included_bytes;
             let limit: usize = limits::max_output_bytes(parsed_bytes);
-            let tree_bytes: usize = self.trees.allocated_bytes() - self.trees.chunk_capacity();
             let size_hint: usize = tree_bytes / TREES_PER_OUTPUT / inputs.len();
             let typed: Option<Vec<u8>> = write_module_within(pools, module.tree, module.suffix, size_hint, limit);
             checked.outputs.push(Output {

@@ -1,6 +1,7 @@
 //! What all checks under one set of options share: the search path, the checked modules and the supplied sources.
 
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 use std::thread;
 
@@ -30,6 +31,7 @@ pub struct Workspace {
     /// The place that `Project::explain` is asked about.
     pub inquiry: Option<Inquiry>,
     catalog: OnceLock<Catalog>,
+    library_folders: OnceLock<Vec<PathBuf>>,
     cores: OnceLock<usize>,
     settings_stamp: OnceLock<Stamp>,
 }
@@ -56,6 +58,7 @@ impl Workspace {
             named,
             inquiry: None,
             catalog: OnceLock::new(),
+            library_folders: OnceLock::new(),
             cores: OnceLock::new(),
             settings_stamp: OnceLock::new(),
         })
@@ -128,6 +131,21 @@ impl Workspace {
         let path =
             installed.or_else(|| self.search.folders.iter().map(in_folder).find(|path| self.source_exists(path)))?;
         Some(SourceFile { suffix: SYSTEM_SUFFIX.to_owned(), ..self.search.source_file(path) })
+    }
+
+    /// The folders whose files are the standard library's.
+    pub fn library_folders(&self) -> &[PathBuf] {
+        self.library_folders.get_or_init(|| {
+            // A system module that is given in checked form brings its own `std` folder.
+            let given_system = self.options.system_file.as_ref().and_then(|_| self.system());
+            let given_system = given_system.filter(|system| system.absolute_path.ends_with("/std/system.nim"));
+            let installed: Option<PathBuf> = self.search.installation.as_ref().map(|home| home.library_dir().into());
+            // The parser names a file by its real path, and `lib` may be a link.
+            let real: Option<PathBuf> =
+                installed.as_ref().filter(|lib| lib.is_symlink()).and_then(|lib| lib.canonicalize().ok());
+            let given: Option<PathBuf> = given_system.map(|system| paths::folder(&system.absolute_path).into());
+            [given, installed, real].into_iter().flatten().collect()
+        })
     }
 
     /// The modules beside `std/system`.

@@ -51,6 +51,13 @@ struct OpenTree {
     anchor: Anchor,
 }
 
+/// The children read so far, and the trees around the one at hand. Reads are many and short, so they share these.
+#[derive(Default)]
+pub(crate) struct Stacks<'a> {
+    kids: Vec<Node<'a>>,
+    outer: Vec<OpenTree>,
+}
+
 pub struct Reader<'t, 'a> {
     text: &'t [u8],
     offset: usize,
@@ -118,7 +125,12 @@ impl<'t, 'a> Reader<'t, 'a> {
     /// Reads one node, but stops once it has as many children as `kid_limit` allows for its tag.
     pub fn tree_up_to(&mut self, parent: Pos, kid_limit: impl Fn(Tag) -> usize) -> Read<Node<'a>> {
         let anchor: Anchor = self.anchor_at(parent);
-        self.nodes(anchor, &kid_limit, &mut Vec::with_capacity(48), &mut Vec::with_capacity(16))
+        let Stacks { mut kids, mut outer } = std::mem::take(&mut self.pools.reader_stacks);
+        let node: Read<Node<'a>> = self.nodes(anchor, &kid_limit, &mut kids, &mut outer);
+        outer.clear();
+        // Collecting keeps the allocation, and ends its tie to this arena.
+        self.pools.reader_stacks = Stacks { kids: kids.into_iter().map_while(|_| None).collect(), outer };
+        node
     }
 
     /// The loop of `tree_up_to`. The offset is kept in a local, and `self.offset` only set for the slow paths.

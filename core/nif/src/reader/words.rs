@@ -30,7 +30,7 @@ fn part<const N: usize>(window: &Window, start: usize) -> &[u8; N] {
 
 /// How many bytes of a word are compared. Longer words take the slow way.
 const KEY_BYTES: usize = 24;
-const SLOTS: usize = 1024;
+const SLOTS: usize = 2048;
 
 /// A word, padded with zeros.
 #[derive(Clone, Copy, PartialEq, Eq)]

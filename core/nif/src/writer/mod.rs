@@ -104,14 +104,14 @@ impl<'p, const FULL: bool> Writer<'p, FULL> {
             module,
             drops_instance_modules: false,
             has_comments: pools.positions.has_comments(),
-            out: Output::with_capacity(size_hint + 128),
             limit: usize::MAX,
             last_pos: Pos::NONE,
             last_tag_offset: 0,
-            definitions: Vec::new(),
+            definitions: Vec::with_capacity(size_hint / 2048),
             symbols: TextCache::new(slots(256, 1024)),
             names: TextCache::new(slots(1024, 128)),
             absolute: TextCache::new(slots(1024, 512)),
+            out: Output::with_capacity(size_hint + 128),
         }
     }
 

@@ -63,6 +63,16 @@ impl FileLibrary {
         self.bump.allocated_bytes()
     }
 
+    /// Frees the pages of the files that the present check has used.
+    pub(crate) fn release_pages(&self) {
+        let modules = self.modules.borrow();
+        self.used
+            .borrow()
+            .iter()
+            .filter_map(|module| modules.get(module))
+            .for_each(|open| open.file.text.release_pages());
+    }
+
     fn bump(&self) -> &'static Bump {
         // SAFETY: the arena is boxed, never reset, and dropped after `modules`. Nothing that is allocated in it leaves
         // this type with a lifetime longer than that of `&self`.

@@ -38,7 +38,7 @@ impl Known<'_> {
 pub struct ModuleFile<'a> {
     module: Name,
     path: String,
-    text: Bytes,
+    pub text: Bytes,
     index: Vec<u8>,
     table: IndexTable,
     pub sieve: NameSieve<'a>,
