@@ -2,7 +2,7 @@
 
 mod module_file;
 
-use std::cell::{RefCell, RefMut};
+use std::cell::{Cell, RefCell, RefMut};
 use std::sync::Arc;
 
 use aowlsem_ir::{Extent, Interface, Library, LoadError};
@@ -15,6 +15,9 @@ use crate::disk::Stamp;
 use crate::store::Store;
 use crate::{CacheLayout, index_file, surface};
 use module_file::{ModuleFile, damaged};
+
+/// A page of an import is seldom read twice, so a check that reads much gives them back as it goes.
+const REQUESTS_PER_RELEASE: u32 = 768;
 
 /// How much a check has relied on a checked module.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
@@ -38,6 +41,8 @@ pub struct FileLibrary {
     modules: RefCell<FxHashMap<Name, OpenModule>>,
     /// The modules that the present check has used.
     used: RefCell<Vec<Name>>,
+    /// How many declarations it has asked for.
+    requests: Cell<u32>,
     bump: Box<Bump>,
 }
 
@@ -48,11 +53,18 @@ impl FileLibrary {
     }
 
     pub(crate) fn new(store: Arc<Store>) -> Self {
-        FileLibrary { store, modules: RefCell::default(), used: RefCell::default(), bump: Box::default() }
+        FileLibrary {
+            store,
+            modules: RefCell::default(),
+            used: RefCell::default(),
+            requests: Cell::new(0),
+            bump: Box::default(),
+        }
     }
 
     /// Ends a check, and tells which modules it used. The next one sees those that have been replaced since.
     pub(crate) fn take_uses(&mut self, pools: &Pools) -> Vec<(String, Usage)> {
+        self.requests.set(0);
         let modules = self.modules.get_mut();
         let end_use =
             |module: Name| Some((pools.names.text(module).into_owned(), modules.get_mut(&module)?.usage.take()?));
@@ -139,6 +151,10 @@ impl Library for FileLibrary {
 
     fn declaration(&self, pools: &mut Pools, sym: Sym, extent: Extent) -> Result<Option<Node<'_>>, LoadError> {
         let Some(module) = pools.symbols.module(sym) else { return Ok(None) };
+        self.requests.update(|count| count + 1);
+        if self.requests.get().is_multiple_of(REQUESTS_PER_RELEASE) {
+            self.release_pages();
+        }
         let mut open = self.module(pools, module)?;
         let decl: Option<Node> = open.file.declaration(pools, self.bump(), sym, extent)?;
         if extent == Extent::Whole && decl.is_some_and(surface::has_private_body) {
