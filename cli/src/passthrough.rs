@@ -8,7 +8,7 @@ use crate::report::{self, Reporter, Status};
 pub fn run(arguments: Arguments<'_>, reporter: &Reporter) -> Fallible<Status> {
     arguments.options()?;
     match arguments.operands[..] {
-        [input] | [input, "-"] => drop(report::print(&read_verified(input)?)?),
+        [input] | [input, "-"] => return report::print(&read_verified(input)?),
         [input, output] => write_file(output, &read_verified(input)?)?,
         _ => return arguments.misuse("IN [OUT]"),
     }
