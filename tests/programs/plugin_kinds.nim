@@ -1,4 +1,4 @@
-# A plugin of each kind but the type plugin, which takes the same way as the module's.
+# A plugin for a template, a loop and a module.
 # The pragma is met in two phases, so the module plugin runs twice, as it does under nimsem.
 import std/syncio
 

@@ -166,3 +166,22 @@ fn checks_that_share_a_cache_at_once_leave_it_sound() {
     assert_as_if_clean(&sandbox, &[]);
     assert!(!sandbox.names_in("nimcache").iter().any(|name| name.starts_with('.')));
 }
+
+#[test]
+fn a_check_that_is_killed_after_any_write_leaves_nothing_that_passes_for_current() {
+    let sandbox = Sandbox::new();
+    layered(&sandbox);
+    check(&sandbox);
+    for changes_to_await in 1..=16 {
+        bottom(&sandbox, ["x", "y"][changes_to_await % 2], &changes_to_await.to_string());
+        let mut child = sandbox.command(AOWLSEM).args(["check", "main.nim"]).spawn().unwrap();
+        let (mut names, mut changes) = (sandbox.names_in("nimcache"), 0);
+        while changes < changes_to_await && child.try_wait().unwrap().is_none() {
+            changes += usize::from(std::mem::replace(&mut names, sandbox.names_in("nimcache")) != names);
+        }
+        child.kill().unwrap();
+        child.wait().unwrap();
+        check(&sandbox);
+        assert_as_if_clean(&sandbox, &[]);
+    }
+}

@@ -113,3 +113,12 @@ fn a_plugin_runs_again_when_a_file_that_it_includes_changes() {
     folder.sandbox.write("src/number.nim", "const Number = unknown\n");
     folder.run("check", &[]).fails_with("E1003").fails_with("src/number.nim:1");
 }
+
+#[test]
+fn a_computed_string_may_be_long_but_not_endless() {
+    let text = "proc doubled(times: int): string =\n  result = \"ab\"\n  for i in 0 ..< times: result = result & result\n\
+        const Text = doubled(when defined(huge): 27 else: 16)\n";
+    let Some(folder) = Folder::with_main("long strings at compile time", text) else { return };
+    folder.run("check", &[]).succeeds();
+    folder.run("check", &["-d:huge", "--macros:interp"]).fails_with("members");
+}

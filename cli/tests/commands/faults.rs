@@ -1,9 +1,13 @@
 //! Wrong arguments, damaged files, and outputs that cannot be written.
 
 use std::fs;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::process::CommandExt;
 use std::process::Stdio;
 
 use crate::sandbox::{AOWLSEM, Run, Sandbox, bottom, layered, parsed};
+
+const NOBODY: u32 = 65_534;
 
 #[test]
 fn wrong_arguments_are_named() {
@@ -72,6 +76,36 @@ fn a_write_that_stops_halfway_leaves_the_module_without_an_index() {
     sandbox.write("one.s.nif/in the way", "");
     sandbox.run(&["m", "--noSystem", "one.p.nif"]).fails_with("cannot write `one.s.nif`");
     assert_eq!(sandbox.names_in(""), ["one.p.nif", "one.s.deps.nif", "one.s.nif"]);
+}
+
+#[test]
+fn a_folder_that_cannot_be_written_is_named_and_left_as_it_is() {
+    let sandbox = Sandbox::new();
+    sandbox.write("kept/one.p.nif", parsed("one", &["(let@L n x . . 1)"]));
+    let set_mode = |name, mode| fs::set_permissions(sandbox.path(name), fs::Permissions::from_mode(mode)).unwrap();
+    Run::of(sandbox.command("cp").args([AOWLSEM, "aowlsem"])).succeeds();
+    set_mode("", 0o755);
+    set_mode("kept", 0o555);
+    let mut command = sandbox.command("./aowlsem");
+    // Permissions do not bind the superuser.
+    if fs::metadata(sandbox.path("kept")).unwrap().uid() == 0 {
+        command.uid(NOBODY);
+    }
+    Run::of(command.env_remove("NIMONY_HOME").args(["m", "--noSystem", "kept/one.p.nif"]))
+        .fails_with("cannot write `kept/one.s.nif`");
+    assert_eq!(sandbox.names_in("kept"), ["one.p.nif"]);
+    set_mode("kept", 0o755);
+}
+
+#[test]
+fn closed_standard_streams_leave_the_outputs_alone() {
+    let sandbox = Sandbox::new();
+    layered(&sandbox);
+    Run::of(sandbox.command("sh").args(["-c", "exec \"$0\" check main.nim <&- >&- 2>&-", AOWLSEM])).succeeds();
+    let typed = sandbox.typed("main");
+    fs::remove_dir_all(sandbox.path("nimcache")).unwrap();
+    sandbox.run(&["check", "main.nim"]).succeeds();
+    assert_eq!(sandbox.typed("main"), typed);
 }
 
 #[test]

@@ -98,12 +98,7 @@ impl<'a> Checker<'a> {
 
     #[inline(always)]
     pub fn step(&mut self, node: Node<'a>) {
-        self.spend(1, node);
-    }
-
-    #[inline(always)]
-    pub fn spend(&mut self, steps: u64, node: Node<'a>) {
-        self.budget.steps += steps;
+        self.budget.steps += 1;
         if self.budget.steps >= self.budget.next_review {
             self.review(node.pos());
         }

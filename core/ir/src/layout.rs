@@ -1,4 +1,4 @@
-//! Sizes, alignments and field offsets, as the C back end lays values out.
+//! Sizes and alignments, as the C back end lays values out. The engines place fields by the same rules.
 
 use aowlsem_nif::{Node, Sym, Tag};
 use rustc_hash::FxHashMap;
@@ -16,36 +16,56 @@ pub struct Layout {
 }
 
 impl Layout {
-    const EMPTY: Layout = Layout { size: 0, align: 1 };
-
-    fn scalar(size: u64) -> Layout {
+    pub fn scalar(size: u64) -> Layout {
         Layout { size, align: size.max(1) }
     }
 
-    /// Puts `member` after the others, and gives its offset.
-    fn append(&mut self, member: Layout) -> Option<u64> {
-        let offset: u64 = self.size.checked_next_multiple_of(member.align)?;
-        *self = Layout { size: offset.checked_add(member.size)?, align: self.align.max(member.align) };
-        Some(offset)
-    }
-
-    /// Puts `member` over the others.
-    fn overlay(&mut self, member: Layout) {
-        *self = Layout { size: self.size.max(member.size), align: self.align.max(member.align) };
-    }
-
-    fn padded(self) -> Option<Layout> {
-        Some(Layout { size: self.size.checked_next_multiple_of(self.align)?, ..self })
+    /// With the `align` among `pragmas`, if that asks for more.
+    #[must_use]
+    pub fn aligned_by(self, pragmas: Node<'_>) -> Layout {
+        let stated: Option<i128> =
+            pragmas.pragma(Tag::Align).and_then(|pragma| pragma.kid(0).peel(Tag::Suffixed).ordinal());
+        let stated: Option<u32> = stated.and_then(|align| align.try_into().ok());
+        Layout { align: self.align.max(stated.filter(|align| align.is_power_of_two()).unwrap_or(1).into()), ..self }
     }
 }
 
-/// Where a field of an object or a member of a tuple lies.
-#[derive(Clone, Copy, Debug)]
-pub struct FieldPlace<'a> {
-    /// None in a tuple.
-    pub field: Option<Sym>,
-    pub ty: Node<'a>,
-    pub offset: u64,
+/// A C struct or union in the making. Its functions give none once it is too large to be measured.
+#[derive(Clone, Copy)]
+pub struct Placer {
+    end: u64,
+    align: u64,
+    is_packed: bool,
+    is_union: bool,
+}
+
+impl Placer {
+    pub const STRUCT: Placer = Placer { end: 0, align: 1, is_packed: false, is_union: false };
+    pub const UNION: Placer = Placer { is_union: true, ..Placer::STRUCT };
+
+    /// For an object type with these pragmas.
+    pub fn for_object(pragmas: Node<'_>) -> Self {
+        let (is_packed, is_union) = (pragmas.has_pragma(Tag::Packed), pragmas.has_pragma(Tag::Union));
+        Placer { end: 0, align: Layout::scalar(0).aligned_by(pragmas).align, is_packed, is_union }
+    }
+
+    /// Adds a member that has these pragmas, and gives its offset.
+    pub fn place(&mut self, member: Layout, pragmas: Node<'_>) -> Option<u64> {
+        let member: Layout =
+            Layout { align: if self.is_packed { 1 } else { member.align }, ..member }.aligned_by(pragmas);
+        let offset: u64 = if self.is_union { 0 } else { self.end.checked_next_multiple_of(member.align)? };
+        (self.end, self.align) = (self.end.max(offset.checked_add(member.size)?), self.align.max(member.align));
+        Some(offset)
+    }
+
+    pub fn finish(self) -> Option<Layout> {
+        Some(Layout { size: self.end.checked_next_multiple_of(self.align)?, align: self.align })
+    }
+}
+
+/// Whether an object type that has no parent starts with a pointer to its class.
+pub fn is_root_class(pragmas: Node<'_>) -> bool {
+    pragmas.has_pragma(Tag::Inheritable) && !pragmas.has_pragma(Tag::Pure)
 }
 
 /// Computes layouts, and remembers those of named types. A type has none if it is generic, incomplete, too large,
@@ -77,36 +97,20 @@ impl Layouts {
                 Some(Layout { size: element.size.checked_mul(count)?, ..element })
             }
             Tag::UncheckedArray => Some(Layout { size: 0, ..self.of(program, ty.kid(0))? }),
-            Tag::Set => program.set_size(ty.kid(0)).map(|size| match size {
-                1 | 2 | 4 | 8 => Layout::scalar(size),
-                _ => Layout { size, align: 1 },
-            }),
-            Tag::Tuple | Tag::ClosureTuple => self.tuple(program, ty, &mut Vec::new()),
+            Tag::Set => program.set_layout(ty.kid(0)),
+            Tag::Tuple | Tag::ClosureTuple => {
+                let mut tuple: Placer = Placer::STRUCT;
+                for member in ty.kids() {
+                    tuple.place(self.of(program, member.unnamed())?, Node::EMPTY)?;
+                }
+                tuple.finish()
+            }
             _ if ty.is_routine_type() => {
                 let words: u64 = if Signature::of(ty).pragmas.has_pragma(Tag::Closure) { 2 } else { 1 };
                 Some(Layout { size: words * word, align: word })
             }
             _ => None,
         }
-    }
-
-    /// The members of a tuple, or all fields of an object: the inherited ones first, and those of every variant.
-    /// An object that carries its dynamic type has that pointer at offset zero.
-    pub fn fields<'a>(&mut self, program: &mut Program<'a>, ty: Node<'a>) -> Option<Vec<FieldPlace<'a>>> {
-        self.of(program, ty)?;
-        let mut places: Vec<FieldPlace<'a>> = Vec::new();
-        let (base, _) = program.distinct_base(ty);
-        match program.type_decl(base) {
-            Some(decl) if decl.body.is(Tag::Object) => {
-                if !decl.body.kid(0).is_empty() {
-                    places = self.fields(program, decl.body.kid(0).pointee())?;
-                }
-                self.object(program, decl, &mut places)?
-            }
-            None if matches!(base.tag(), Tag::Tuple | Tag::ClosureTuple) => self.tuple(program, base, &mut places)?,
-            _ => return None,
-        };
-        Some(places)
     }
 
     fn of_named<'a>(&mut self, program: &mut Program<'a>, ty: Node<'a>) -> Option<Layout> {
@@ -118,7 +122,7 @@ impl Layouts {
         self.named.insert(sym, None);
         self.nesting += 1;
         let layout: Option<Layout> = match decl.body.tag() {
-            Tag::Object => self.object(program, decl, &mut Vec::new()),
+            Tag::Object => self.object(program, decl),
             _ => self.of(program, decl.body),
         };
         self.nesting -= 1;
@@ -126,107 +130,52 @@ impl Layouts {
         layout
     }
 
-    fn tuple<'a>(
-        &mut self,
-        program: &mut Program<'a>,
-        tuple: Node<'a>,
-        places: &mut Vec<FieldPlace<'a>>,
-    ) -> Option<Layout> {
-        let mut whole: Layout = Layout::EMPTY;
-        for ty in tuple.kids().iter().map(|member| member.unnamed()) {
-            let offset: u64 = whole.append(self.of(program, ty)?)?;
-            places.push(FieldPlace { field: None, ty, offset });
-        }
-        whole.padded()
-    }
-
-    /// Adds the places of the object's own fields.
-    fn object<'a>(
-        &mut self,
-        program: &mut Program<'a>,
-        decl: TypeDecl<'a>,
-        places: &mut Vec<FieldPlace<'a>>,
-    ) -> Option<Layout> {
-        let marked = |pragma: Tag| decl.pragmas.has_pragma(pragma);
-        if marked(Tag::IncompleteStruct) {
+    fn object<'a>(&mut self, program: &mut Program<'a>, decl: TypeDecl<'a>) -> Option<Layout> {
+        if decl.pragmas.has_pragma(Tag::IncompleteStruct) {
             return None;
         }
-        let parent: Node<'a> = decl.body.kid(0);
-        let start: Layout = if !parent.is_empty() {
-            self.of(program, parent.pointee())?
-        } else if marked(Tag::Inheritable) && !marked(Tag::Pure) {
-            Layout::scalar(u64::from(program.target.bits / 8))
-        } else {
-            Layout::EMPTY
-        };
-        let mut record =
-            Record { layouts: self, program, places, is_packed: marked(Tag::Packed), is_union: marked(Tag::Union) };
-        record.members(start, decl.body.kids_from(1))
-    }
-}
-
-/// The body of one object type while it is laid out.
-struct Record<'r, 'a> {
-    layouts: &'r mut Layouts,
-    program: &'r mut Program<'a>,
-    places: &'r mut Vec<FieldPlace<'a>>,
-    is_packed: bool,
-    is_union: bool,
-}
-
-impl<'a> Record<'_, 'a> {
-    fn members(&mut self, mut whole: Layout, members: &[Node<'a>]) -> Option<Layout> {
-        for &member in members {
-            self.member(&mut whole, member)?;
+        let (mut object, parent) = (Placer::for_object(decl.pragmas), decl.body.kid(0));
+        if !parent.is_empty() {
+            object.place(self.of(program, parent.pointee())?, Node::EMPTY)?;
+        } else if is_root_class(decl.pragmas) {
+            object.place(Layout::scalar(u64::from(program.target.bits / 8)), Node::EMPTY)?;
         }
-        whole.padded()
+        decl.body.kids_from(1).iter().try_for_each(|&member| self.place(program, &mut object, member))?;
+        object.finish()
     }
 
-    fn member(&mut self, whole: &mut Layout, member: Node<'a>) -> Option<()> {
+    fn place<'a>(&mut self, program: &mut Program<'a>, whole: &mut Placer, member: Node<'a>) -> Option<()> {
         match member.tag() {
-            Tag::Field | Tag::GuardedField => self.field(whole, member),
-            Tag::Stmts => member.kids().iter().try_for_each(|&inner| self.member(whole, inner)),
+            Tag::Field | Tag::GuardedField => {
+                let Local { pragmas, ty, .. } = Local::of(member);
+                whole.place(self.of(program, ty)?, pragmas).map(drop)
+            }
+            Tag::Stmts => member.kids().iter().try_for_each(|&inner| self.place(program, whole, inner)),
             Tag::Case => {
-                self.field(whole, member.kid(0))?;
-                let first: usize = self.places.len();
-                let mut variants: Layout = Layout::EMPTY;
+                self.place(program, whole, member.kid(0))?;
+                let mut variants: Placer = Placer::UNION;
                 for branch in member.kids_from(1) {
-                    variants.overlay(self.members(Layout::EMPTY, &[branch.last_kid()])?);
+                    let mut variant: Placer = Placer::STRUCT;
+                    self.place(program, &mut variant, branch.last_kid())?;
+                    variants.place(variant.finish()?, Node::EMPTY)?;
                 }
-                let offset: u64 = whole.append(variants.padded()?)?;
-                self.places[first..].iter_mut().for_each(|place| place.offset += offset);
-                Some(())
+                whole.place(variants.finish()?, Node::EMPTY).map(drop)
             }
             Tag::When | Tag::Err => None,
             _ => Some(()),
         }
     }
-
-    fn field(&mut self, whole: &mut Layout, field: Node<'a>) -> Option<()> {
-        let Local { pragmas, ty, .. } = Local::of(field);
-        let natural: Layout = self.layouts.of(self.program, ty)?;
-        let asked = pragmas.pragma(Tag::Align).and_then(|pragma| u64::try_from(pragma.kid(0).as_int()?).ok());
-        let align: u64 = if self.is_packed { 1 } else { natural.align };
-        let layout = Layout { align: align.max(asked.unwrap_or(1)), ..natural };
-        let offset: u64 = if self.is_union {
-            whole.overlay(layout);
-            0
-        } else {
-            whole.append(layout)?
-        };
-        self.places.push(FieldPlace { field: field.declared_sym(), ty, offset });
-        Some(())
-    }
 }
 
 impl<'a> Program<'a> {
-    /// The bytes of a set of `element`. Bit `n` stands for the ordinal `n`, whatever the first value is.
-    pub fn set_size(&mut self, element: Node<'a>) -> Option<u64> {
+    /// For a set of `element`. Bit `n` stands for the ordinal `n`, whatever the first value is.
+    pub fn set_layout(&mut self, element: Node<'a>) -> Option<Layout> {
         let (first, last) = self.bounds(element)?;
         let (base, _) = self.distinct_base(element);
         let bits: i128 = if base.is(Tag::Int) { last - first + 1 } else { last + 1 };
         let is_widened: bool = base.is_enum() && first >= 0;
         let least: i64 = if is_widened { base.kid(0).kid(0).as_int().unwrap_or(0) / 8 } else { 0 };
-        u64::try_from(((bits + 7) / 8).max(least.into())).ok()
+        let size = u64::try_from(((bits + 7) / 8).max(least.into())).ok()?;
+        Some(Layout { size, align: if matches!(size, 2 | 4 | 8) { size } else { 1 } })
     }
 }

@@ -20,7 +20,7 @@ mod views;
 
 pub use classes::Classify;
 pub use hooks::{Hook, HookSet};
-pub use layout::{FieldPlace, Layout, Layouts};
+pub use layout::{Layout, Layouts, Placer, is_root_class};
 pub use library::{Extent, Interface, Library, LoadError, NameFilter, Reexport};
 pub use mangle::Mangler;
 pub use program::{Program, Stage};

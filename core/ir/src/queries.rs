@@ -3,10 +3,10 @@
 use aowlsem_nif::{Node, Sym, Tag};
 use smallvec::SmallVec;
 
-use crate::{Classify, Local, Program, Syntax, TypeDecl};
+use crate::{Classify, Local, Program, Syntax, TypeDecl, is_root_class};
 
 /// How many names a walk from type to type follows, so that it ends on a damaged or circular declaration.
-const MAX_STEPS: usize = 1_000;
+pub(crate) const MAX_STEPS: usize = 1_000;
 
 impl<'a> Program<'a> {
     /// The body that `ty` has once all names are followed.
@@ -140,8 +140,7 @@ impl<'a> Program<'a> {
     /// Whether values of an object type carry their dynamic type.
     pub fn has_rtti(&mut self, object: Sym) -> bool {
         let root: Sym = self.ancestors(object).last().copied().unwrap_or(object);
-        let pragmas: Node<'a> = TypeDecl::of(self.decl(root)).pragmas;
-        pragmas.has_pragma(Tag::Inheritable) && !pragmas.has_pragma(Tag::Pure)
+        is_root_class(TypeDecl::of(self.decl(root)).pragmas)
     }
 
     /// The first argument of `ty`, if it is an instance or an application of `generic`.

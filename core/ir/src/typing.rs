@@ -2,10 +2,8 @@
 
 use aowlsem_nif::{IdTable, Node, Sym, Tag};
 
+use crate::queries::MAX_STEPS;
 use crate::{Classify, Local, Program, Signature, Syntax, TypeDecl, builtin};
-
-/// How many base types a search for a field visits, so that it ends on a circular declaration.
-const MAX_ANCESTORS: usize = 1_000;
 
 /// The declarations that a walk over a tree has passed. Every module has its own `x.0`, so a walk over another
 /// module's routine needs these, and one table serves one module at a time.
@@ -21,11 +19,6 @@ impl<'a> Locals<'a> {
         if let Some(sym) = decl.declared_sym() {
             self.decls[sym] = decl;
         }
-    }
-
-    /// Records the parameters of a routine.
-    pub fn declare_params(&mut self, routine: Node<'a>) {
-        Signature::of(routine).params.kids().iter().for_each(|&param| self.declare(param));
     }
 
     /// Records every local that is declared in `tree`, at any depth.
@@ -127,7 +120,7 @@ impl<'a> Program<'a> {
 
     /// The declaration of `field` in `object`, its bases included. `object` may be a `ref` or `ptr` to the object.
     pub fn field_decl(&mut self, mut object: Node<'a>, field: Sym) -> Option<Node<'a>> {
-        for _ in 0..MAX_ANCESTORS {
+        for _ in 0..MAX_STEPS {
             object = object.unmodified().pointee();
             if !object.is(Tag::Object) {
                 object = self.type_decl(object.peel(Tag::At))?.body;

@@ -104,6 +104,13 @@ fn errors_that_double() {
 }
 
 #[test]
+fn errors_in_a_type_that_an_expansion_repeats() {
+    let inner = "(proc read . . . (params) declare . . (stmts 1)) (discard (call read))";
+    let template = format!("(template declare . . . (params) . (pragmas untyped) . (stmts {inner}))");
+    assert_ne!(errors_with(&format!("{template} (call declare)"), &[]), []);
+}
+
+#[test]
 fn types_that_double() {
     refused(&format!("(let a0 . . . 1) {}", series(60, "(let a# . . . (tup a$ a$))")), "type is too large");
     refused(&format!("(type A0 . . . int) {}", series(60, "(type A# . . . (tup A$ A$))")), "too large");

@@ -64,7 +64,7 @@ impl<'a> Checker<'a> {
 
     fn dotted_callee(&mut self, call: &mut Call<'a>, dot: Node<'a>) -> Result<(), Node<'a>> {
         let (receiver, name): (Node<'a>, Node<'a>) = (self.operand(dot, 0), self.operand(dot, 1));
-        let receiver: Typed<'a> = self.expr(receiver, builtin::AUTO, Allow::MODULE);
+        let receiver: Typed<'a> = self.expr(receiver, builtin::AUTO, Allow::MODULE | Allow::EMPTY);
         match self.member(dot, receiver, builtin::AUTO, Allow::CALLEE) {
             Member::Qualified(named) if named.node.is(Tag::Err) => return Err(named.node),
             Member::Qualified(named) => call.callee = named,

@@ -37,18 +37,20 @@ impl<'a> Checker<'a> {
         if self.decl_of(call.kid(0).pointee().peel(Tag::At)).is(Tag::TypeVar) {
             return Ok(self.untyped_body(for_loop, UntypedBody::Generic, &[]));
         }
-        // `while true` gives `break` its meaning, and `if true` gives each copy a scope that `break` passes.
-        let (arena, pos): (_, Pos) = (self.arena, body.pos());
-        let always = |tag: Tag, stmts: &[Node<'a>]| {
-            arena.tree(tag, pos, &[Node::bool(true, pos), arena.tree(Tag::Stmts, pos, stmts)])
-        };
-        let mut copies = NodeList::new();
-        for member in self.iterated_members(call)? {
-            let copy: Node<'a> = self.body_for_member(body, &variables, member);
-            copies.push(arena.tree(Tag::If, pos, &[always(Tag::Elif, &[copy])]));
-        }
-        copies.push(arena.tree(Tag::Break, pos, &[Node::empty(pos)]));
-        Ok(self.stmt(always(Tag::While, &copies)))
+        let mut copies: NodeList<'a> = self.copies_of(body, &variables, call)?;
+        // `while true` gives `break` its meaning.
+        copies.push(self.arena.tree(Tag::Break, body.pos(), &[Node::empty(body.pos())]));
+        Ok(self.stmt(self.always(Tag::While, body.pos(), &copies)))
+    }
+
+    fn always(&self, tag: Tag, pos: Pos, stmts: &[Node<'a>]) -> Node<'a> {
+        self.arena.tree(tag, pos, &[Node::bool(true, pos), self.arena.tree(Tag::Stmts, pos, stmts)])
+    }
+
+    /// `if true` gives each copy a scope that `break` passes.
+    fn copy_for(&mut self, body: Node<'a>, variables: &LoopVariables<'a>, member: Member) -> Node<'a> {
+        let copy: Node<'a> = self.body_for_member(body, variables, member);
+        self.arena.tree(Tag::If, body.pos(), &[self.always(Tag::Elif, body.pos(), &[copy])])
     }
 
     fn field_variables(&mut self, list: Node<'a>, call: Node<'a>) -> Result<LoopVariables<'a>, Node<'a>> {
@@ -70,25 +72,57 @@ impl<'a> Checker<'a> {
     }
 
     /// An object's own fields come before those that it inherits.
-    fn iterated_members(&mut self, call: Node<'a>) -> Result<Vec<Member>, Node<'a>> {
+    fn copies_of(
+        &mut self,
+        body: Node<'a>,
+        variables: &LoopVariables<'a>,
+        call: Node<'a>,
+    ) -> Result<NodeList<'a>, Node<'a>> {
         let ty: Node<'a> = call.kid(0);
         if ty.is(Tag::Tuple) {
-            return Ok(ty.kids().iter().enumerate().map(|(index, &slot)| self.tuple_slot(index, slot)).collect());
+            let slots: Vec<Member> =
+                ty.kids().iter().enumerate().map(|(index, &slot)| self.tuple_slot(index, slot)).collect();
+            return Ok(slots.into_iter().map(|slot| self.copy_for(body, variables, slot)).collect());
         }
         let named: Node<'a> = ty.pointee().peel(Tag::At);
         let Some(object) = named.as_sym().filter(|_| self.structure(named).pointee().is(Tag::Object)) else {
             return Err(self.unfit_operand(call, ty, "an object or a tuple"));
         };
-        let mut members: Vec<Member> = Vec::new();
+        let mut copies = NodeList::new();
         for owner in std::iter::once(object).chain(self.ancestors(object)) {
-            let body: Node<'a> = TypeDecl::of(self.decl(owner)).body.pointee();
-            if body.kids().iter().any(|part| part.is(Tag::Case)) {
-                let message: String = format!("a loop cannot visit the variant fields of `{}`", self.show_sym(owner));
+            let fields: Node<'a> = TypeDecl::of(self.decl(owner)).body.pointee();
+            let variant: Option<&Node<'a>> = fields.kids().iter().find(|part| part.is(Tag::Case));
+            let is_sum: bool =
+                variant.is_some_and(|variant| self.name_of(variant.kid(0).kid(0)) == Some(Name::SUM_KIND));
+            if is_sum || (variant.is_some() && variables.values.len() > 1) {
+                let what: &str =
+                    if is_sum { "the fields of the sum type" } else { "the variant fields of two values of" };
+                let message: String = format!("a loop cannot visit {what} `{}`", self.show_sym(owner));
                 return Err(self.error(Code::Unsupported, call, message));
             }
-            members.extend(body.fields().iter().filter_map(|field| field.declared_sym()).map(Member::Field));
+            copies.extend(fields.object_members().iter().map(|&part| self.copies_for_part(body, variables, part)));
         }
-        Ok(members)
+        Ok(copies)
+    }
+
+    /// Of a variant, the loop visits the selector and then the fields of the branch that is in force.
+    fn copies_for_part(&mut self, body: Node<'a>, variables: &LoopVariables<'a>, part: Node<'a>) -> Node<'a> {
+        let (arena, pos): (_, Pos) = (self.arena, body.pos());
+        if let Some(field) = part.declared_sym() {
+            return self.copy_for(body, variables, Member::Field(field));
+        }
+        let inner: NodeList<'a> =
+            part.object_members().iter().map(|&inner| self.copies_for_part(body, variables, inner)).collect();
+        match (part.tag(), part.kid(0).declared_sym().zip(variables.values.first())) {
+            (Tag::Case, Some((selector, &(variable, _)))) => {
+                let value: Node<'a> =
+                    self.body_for_member(Node::ident(variable, pos), variables, Member::Field(selector));
+                arena.splice(&[inner[0], arena.joined(Tag::Case, pos, &[value], &inner[1..])])
+            }
+            (Tag::Of, _) => arena.tree(Tag::Of, pos, &[part.kid(0), arena.tree(Tag::Stmts, pos, &inner)]),
+            (Tag::Else, _) => arena.tree(Tag::Else, pos, &[arena.tree(Tag::Stmts, pos, &inner)]),
+            _ => arena.splice(&inner),
+        }
     }
 
     fn tuple_slot(&mut self, index: usize, slot: Node<'a>) -> Member {

@@ -6,9 +6,7 @@ use aowlsem_nif::{Node, Sym, Tag};
 use super::unify::Infer;
 use super::{Matcher, Reason, Step};
 use crate::checker::Checker;
-
-/// Ends the walk on a type that inherits from itself.
-const MAX_ANCESTORS: i32 = 1_000;
+use crate::limits::MAX_ANCESTORS;
 
 impl<'a> Checker<'a> {
     /// Whether `ty` is the name of an object type, perhaps with generic arguments.
@@ -19,7 +17,7 @@ impl<'a> Checker<'a> {
     /// The ancestor of `object` that is `wanted` or comes from the same generic, as it is written after `of`, and
     /// how many steps away it is.
     pub(super) fn find_ancestor(&mut self, mut object: Sym, wanted: Sym) -> Option<(Node<'a>, i32)> {
-        for depth in 1..MAX_ANCESTORS {
+        for depth in 1..MAX_ANCESTORS as i32 {
             let body: Node<'a> = TypeDecl::of(self.decl(object)).body.pointee();
             let parent: Node<'a> = body.kid(0).pointee();
             object = parent.peel(Tag::At).as_sym().filter(|_| body.is(Tag::Object))?;

@@ -2,7 +2,7 @@
 
 use aowlsem_diag::{Code, Diagnostic, Location};
 use aowlsem_nif::{Name, Node, Place, Pos, Tag};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::WrittenPlaces;
 use super::origins::without_enclosing_uses;
@@ -12,20 +12,38 @@ use crate::errors::Problem;
 impl<'a> Checker<'a> {
     /// `node` with the message of each error in place of its id. The errors go to `problems`.
     pub(super) fn with_messages(&mut self, node: Node<'a>, problems: &mut Vec<Problem>) -> Node<'a> {
-        self.errors_within(node, Pos::NONE, problems)
+        self.budget.start_unit(node.pos());
+        self.errors_within(node, Pos::NONE, problems, &mut FxHashMap::default())
     }
 
-    fn errors_within(&mut self, node: Node<'a>, enclosing: Pos, problems: &mut Vec<Problem>) -> Node<'a> {
+    /// A type or an argument with an error may stand in many places. `messages` has those met so far, by address.
+    fn errors_within(
+        &mut self,
+        node: Node<'a>,
+        enclosing: Pos,
+        problems: &mut Vec<Problem>,
+        messages: &mut FxHashMap<(u64, Pos), Name>,
+    ) -> Node<'a> {
         if !node.has_error() {
             return node;
         }
+        self.step(node);
         let pos: Pos = node.pos().or(enclosing);
-        let inner: Node<'a> = self.arena.map(node, |kid| self.errors_within(kid, pos, problems));
+        let inner: Node<'a> = self.arena.map(node, |kid| self.errors_within(kid, pos, problems, messages));
         if !node.is(Tag::Err) {
             return inner;
         }
+        let message: Name = *messages.entry((node.bits(), pos)).or_insert_with(|| {
+            problems.push(self.placed_problem(node, pos, problems.len()));
+            self.intern(&problems[problems.len() - 1].message)
+        });
+        self.arena.like(node, &[inner.kid(0), Node::string(message, node.pos())])
+    }
+
+    /// The problem of the `err` node at `pos`, which `earlier` others precede.
+    fn placed_problem(&mut self, node: Node<'a>, pos: Pos, earlier: usize) -> Problem {
         let mut problem: Problem = match self.problem_of(node).cloned() {
-            Some(problem) => self.with_suggestions(problem, node, problems.len()),
+            Some(problem) => self.with_suggestions(problem, node, earlier),
             // The parser, a macro or a plugin made this one.
             None => Problem::error(
                 Code::UserError,
@@ -36,9 +54,7 @@ impl<'a> Checker<'a> {
         // What a macro makes has no position, so its call is blamed.
         let expansion: Option<Pos> = problem.trace.iter().copied().rfind(|pos| pos.is_known());
         problem.place = problem.place.or(expansion.unwrap_or(pos));
-        let message: Name = self.intern(&problem.message);
-        problems.push(problem);
-        self.arena.like(node, &[inner.kid(0), Node::string(message, node.pos())])
+        problem
     }
 
     /// The problems that are worth reading, in the order of the source.

@@ -195,7 +195,7 @@ impl<'a> Lowerer<'_, 'a> {
     fn global_place(&mut self, sym: Sym, decl: Node<'a>) -> Outcome<Value> {
         let Local { pragmas, ty, .. } = Local::of(decl);
         let (ty, key) = (self.machine.resolve(ty)?, self.key(sym, decl));
-        let align: u32 = self.info(ty).align.max(crate::types::stated_alignment(pragmas));
+        let align: u32 = self.info(ty).layout().aligned_by(pragmas).align as u32;
         let address: u64 = self.machine.variable(key, self.info(ty).size, align)?;
         let extent: (u64, u32) = (address, self.info(ty).size);
         let thread_variables: &mut Vec<(u64, u32)> = &mut self.machine.state.statics.thread_variables;

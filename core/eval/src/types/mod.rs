@@ -3,7 +3,7 @@
 mod record;
 mod signature;
 
-use aowlsem_ir::{Classify, HookSet, Signature as Spelled, Syntax, TypeDecl, TypeId, TypePool, builtin};
+use aowlsem_ir::{Classify, HookSet, Layout, Signature as Spelled, Syntax, TypeDecl, TypeId, TypePool, builtin};
 use aowlsem_nif::{Node, Pos, Sym, Tag};
 use rustc_hash::FxHashMap;
 
@@ -11,7 +11,7 @@ use crate::failure::{Outcome, invalid, unsupported};
 use crate::ids::{Table, define_id};
 use crate::ir::{Piece, Width};
 use crate::machine::Machine;
-pub use record::{Field, Part, Record, stated_alignment};
+pub use record::{Field, Part, Record};
 pub use signature::{Coroutine, Param, Passing, Signature};
 
 define_id! {
@@ -89,6 +89,16 @@ impl<'a> TypeInfo<'a> {
             borrow: None,
             pointer: None,
         }
+    }
+
+    /// `layout` is none for a type that is too large to be measured.
+    fn laid_out(shape: Shape<'a>, layout: Option<Layout>, spelling: Node<'a>) -> Outcome<Self> {
+        let Layout { size, align } = layout.unwrap_or(Layout::scalar(u64::MAX));
+        Ok(TypeInfo::new(shape, checked_size(size)?, checked_size(align)?, spelling))
+    }
+
+    pub fn layout(&self) -> Layout {
+        Layout { size: self.size.into(), align: self.align.into() }
     }
 
     pub fn is_signed(&self) -> bool {
@@ -344,17 +354,9 @@ impl<'a> Machine<'_, 'a> {
     /// A member's ordinal is the number of its bit.
     fn describe_set(&mut self, node: Node<'a>) -> Outcome<TypeInfo<'a>> {
         let element: Ty = self.resolve(node.kid(0))?;
-        let of: TypeInfo<'a> = self.state.types[element];
-        let is_integer: bool = matches!(self.program().structure(node.kid(0)).tag(), Tag::Int | Tag::UInt);
-        let size: i128 = match (of.shape, self.program().bounds(node.kid(0))) {
-            _ if is_integer => 1 << (of.size * 8 - 3),
-            (Shape::Enum { .. }, Some((0.., last))) => (last / 8 + 1).max(of.size.into()),
-            (_, Some((_, last))) => last.max(0) / 8 + 1,
-            // The type of `{}`.
-            (_, None) => 1,
-        };
-        let size: u32 = checked_size(size as u64)?;
-        Ok(TypeInfo::new(Shape::Set(element), size, if matches!(size, 2 | 4 | 8) { size } else { 1 }, node))
+        // The element type of `{}` has no bounds.
+        let layout: Layout = self.program().set_layout(node.kid(0)).unwrap_or(Layout::scalar(1));
+        TypeInfo::laid_out(Shape::Set(element), Some(layout), node)
     }
 
     /// What a pointer of any kind points to.
@@ -375,6 +377,7 @@ impl<'a> Machine<'_, 'a> {
     }
 }
 
+/// Whether a value of this routine type has an environment after its address.
 fn is_closure(routine: Node<'_>) -> bool {
     let pragmas: Node<'_> = Spelled::of(routine).pragmas;
     if routine.is(Tag::IterType) { !pragmas.has_pragma(Tag::Passive) } else { pragmas.has_pragma(Tag::Closure) }

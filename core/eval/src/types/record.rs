@@ -1,6 +1,6 @@
 //! The layout of objects and tuples, and the hooks of named types.
 
-use aowlsem_ir::{Classify, Hook, HookSet, Local, Syntax, TypeDecl};
+use aowlsem_ir::{Classify, Hook, HookSet, Layout, Local, Placer, Syntax, TypeDecl, is_root_class};
 use aowlsem_nif::{Name, Node, Sym, Tag};
 
 use super::{Shape, Ty, TypeInfo, Types, checked_size};
@@ -40,30 +40,15 @@ pub struct Record<'a> {
     pub has_class: bool,
 }
 
-/// A C struct or union in the making.
-struct Placer<'a> {
+/// The fields of a record so far, and the struct that the next goes in.
+struct Draft<'a> {
     fields: Vec<Field<'a>>,
-    end: u64,
-    align: u32,
-    is_packed: bool,
-    is_union: bool,
+    placer: Placer,
 }
 
-impl<'a> Placer<'a> {
-    fn new(pragmas: Node<'a>) -> Self {
-        let (is_packed, is_union) = (pragmas.has_pragma(Tag::Packed), pragmas.has_pragma(Tag::Union));
-        Placer { fields: Vec::new(), end: 0, align: 1, is_packed, is_union }
-    }
-
-    fn reserve(&mut self, size: u64, align: u32) -> Outcome<u32> {
-        let align: u32 = if self.is_packed { 1 } else { align };
-        let offset: u64 = if self.is_union { 0 } else { self.end.next_multiple_of(align.into()) };
-        (self.end, self.align) = (self.end.max(offset + size), self.align.max(align));
-        checked_size(self.end).map(|_| offset as u32)
-    }
-
-    fn size(&self) -> u64 {
-        self.end.next_multiple_of(self.align.into())
+impl Draft<'_> {
+    fn place(&mut self, member: Option<Layout>, pragmas: Node<'_>) -> Outcome<u32> {
+        checked_size(member.and_then(|member| self.placer.place(member, pragmas)).unwrap_or(u64::MAX))
     }
 }
 
@@ -95,95 +80,100 @@ impl<'a> Types<'a> {
 
 impl<'a> Machine<'_, 'a> {
     pub(super) fn describe_tuple(&mut self, node: Node<'a>) -> Outcome<TypeInfo<'a>> {
-        let mut placer: Placer<'a> = Placer::new(Node::EMPTY);
+        let mut draft = Draft { fields: Vec::new(), placer: Placer::STRUCT };
         for &member in node.kids() {
             let name: Option<Name> = if member.is(Tag::Kv) { self.program().name_of(member.kid(0)) } else { None };
             let ty: Ty = self.resolve(member.unnamed())?;
-            let offset: u32 = placer.reserve(self.state.types[ty].size.into(), self.state.types[ty].align)?;
-            placer.fields.push(Field { sym: None, name, ty, spelling: member.unnamed(), offset, is_cursor: false });
+            let offset: u32 = draft.place(Some(self.state.types[ty].layout()), Node::EMPTY)?;
+            draft.fields.push(Field { sym: None, name, ty, spelling: member.unnamed(), offset, is_cursor: false });
         }
-        let parts: Vec<Part<'a>> = (0..placer.fields.len()).map(Part::Field).collect();
+        let parts: Vec<Part<'a>> = (0..draft.fields.len()).map(Part::Field).collect();
         let parts: &'a [Part<'a>] = self.program().arena.bump().alloc_slice_copy(&parts);
-        Ok(self.finish_record(&placer, Record { name: None, parent: None, fields: &[], parts, has_class: false }, node))
+        let record = Record { name: None, parent: None, fields: &[], parts, has_class: false };
+        self.finish_record(&draft.fields, draft.placer.finish(), record, node)
     }
 
     pub(super) fn describe_object(&mut self, sym: Sym, decl: TypeDecl<'a>) -> Outcome<TypeInfo<'a>> {
-        let mut placer: Placer<'a> = Placer::new(decl.pragmas);
+        let mut draft = Draft { fields: Vec::new(), placer: Placer::for_object(decl.pragmas) };
         let parent: Node<'a> = decl.body.kid(0).pointee();
         let parent: Option<Ty> = parent.as_sym().map(|parent| self.resolve_named(parent)).transpose()?;
-        let is_root_class: bool = decl.pragmas.has_pragma(Tag::Inheritable) && !decl.pragmas.has_pragma(Tag::Pure);
-        let has_class: bool = parent.map_or(is_root_class, |parent| self.state.types.has_class(parent));
+        let has_class: bool = parent.map_or(is_root_class(decl.pragmas), |parent| self.state.types.has_class(parent));
         match parent {
-            Some(parent) => placer.reserve(self.state.types[parent].size.into(), self.state.types[parent].align)?,
-            None if has_class => placer.reserve(self.state.types.word.into(), self.state.types.word)?,
+            Some(parent) => draft.place(Some(self.state.types[parent].layout()), Node::EMPTY)?,
+            None if has_class => draft.place(Some(self.state.types[Ty::POINTER].layout()), Node::EMPTY)?,
             None => 0,
         };
-        let parts: &'a [Part<'a>] = self.place_members(&mut placer, decl.body.kids_from(1))?;
-        placer.align = placer.align.max(stated_alignment(decl.pragmas));
-        if let Some(layout) = self.header_layout(sym, decl)? {
-            placer.fields.iter_mut().zip(layout.offsets).for_each(|(field, offset)| field.offset = offset);
-            (placer.end, placer.align) = (layout.size.into(), layout.align);
+        let parts: &'a [Part<'a>] = self.place_members(&mut draft, decl.body.kids_from(1))?;
+        let mut layout: Option<Layout> = draft.placer.finish();
+        if let Some(stated) = self.header_layout(sym, decl)? {
+            draft.fields.iter_mut().zip(stated.offsets).for_each(|(field, offset)| field.offset = offset);
+            layout = Some(Layout { size: stated.size.into(), align: stated.align.into() });
         }
         if sym == Sym::STRING {
-            let [first, _] = placer.fields[..] else {
+            let [first, _] = draft.fields[..] else {
                 return unsupported("the engines do not know this library's `string`");
             };
             self.state.types.has_plain_strings = self.state.types[first.ty].is_signed();
         }
         let record = Record { name: Some(sym), parent, fields: &[], parts, has_class };
-        Ok(self.finish_record(&placer, record, decl.body))
+        self.finish_record(&draft.fields, layout, record, decl.body)
     }
 
-    fn finish_record(&mut self, placer: &Placer<'a>, record: Record<'a>, spelling: Node<'a>) -> TypeInfo<'a> {
-        let owned = placer.fields.iter().filter(|field| !field.is_cursor).map(|field| field.ty);
+    fn finish_record(
+        &mut self,
+        fields: &[Field<'a>],
+        layout: Option<Layout>,
+        record: Record<'a>,
+        spelling: Node<'a>,
+    ) -> Outcome<TypeInfo<'a>> {
+        let owned = fields.iter().filter(|field| !field.is_cursor).map(|field| field.ty);
         let inherited: u8 = owned.chain(record.parent).fold(0, |bits, ty| bits | self.state.types[ty].active_hooks);
         // Resetting an object gives it its class.
         let active_hooks: u8 = inherited | u8::from(record.has_class) << Hook::WasMoved as u8;
         let bump = self.program().arena.bump();
-        let record: &'a Record<'a> = bump.alloc(Record { fields: bump.alloc_slice_copy(&placer.fields), ..record });
-        TypeInfo { active_hooks, ..TypeInfo::new(Shape::Record(record), placer.size() as u32, placer.align, spelling) }
+        let record: &'a Record<'a> = bump.alloc(Record { fields: bump.alloc_slice_copy(fields), ..record });
+        Ok(TypeInfo { active_hooks, ..TypeInfo::laid_out(Shape::Record(record), layout, spelling)? })
     }
 
-    fn place_members(&mut self, placer: &mut Placer<'a>, members: &[Node<'a>]) -> Outcome<&'a [Part<'a>]> {
+    fn place_members(&mut self, draft: &mut Draft<'a>, members: &[Node<'a>]) -> Outcome<&'a [Part<'a>]> {
         let mut parts: Vec<Part<'a>> = Vec::new();
         for &member in members {
             match member.tag() {
-                Tag::Case => parts.push(self.place_variant(placer, member)?),
-                Tag::Stmts => parts.extend(self.place_members(placer, member.kids())?),
-                _ if member.is_field() => parts.push(Part::Field(self.place_field(placer, member)?)),
+                Tag::Case => parts.push(self.place_variant(draft, member)?),
+                Tag::Stmts => parts.extend(self.place_members(draft, member.kids())?),
+                _ if member.is_field() => parts.push(Part::Field(self.place_field(draft, member)?)),
                 _ => {}
             }
         }
         Ok(self.program().arena.bump().alloc_slice_copy(&parts))
     }
 
-    fn place_field(&mut self, placer: &mut Placer<'a>, decl: Node<'a>) -> Outcome<usize> {
+    fn place_field(&mut self, draft: &mut Draft<'a>, decl: Node<'a>) -> Outcome<usize> {
         let Local { name, pragmas, ty: spelling, .. } = Local::of(decl);
         if pragmas.has_pragma(Tag::Bits) {
             return unsupported("the engines have no bit fields");
         }
         let (ty, name) = (self.resolve(spelling)?, self.program().name_of(name));
-        let align: u32 = self.state.types[ty].align.max(stated_alignment(pragmas));
-        let offset: u32 = placer.reserve(self.state.types[ty].size.into(), align)?;
+        let offset: u32 = draft.place(Some(self.state.types[ty].layout()), pragmas)?;
         let is_cursor: bool = pragmas.has_pragma(Tag::Cursor);
-        placer.fields.push(Field { sym: decl.declared_sym(), name, ty, spelling, offset, is_cursor });
-        Ok(placer.fields.len() - 1)
+        draft.fields.push(Field { sym: decl.declared_sym(), name, ty, spelling, offset, is_cursor });
+        Ok(draft.fields.len() - 1)
     }
 
     /// The selector, and then a union of a struct for each branch.
-    fn place_variant(&mut self, placer: &mut Placer<'a>, variant: Node<'a>) -> Outcome<Part<'a>> {
-        let selector: usize = self.place_field(placer, variant.kid(0))?;
+    fn place_variant(&mut self, draft: &mut Draft<'a>, variant: Node<'a>) -> Outcome<Part<'a>> {
+        let selector: usize = self.place_field(draft, variant.kid(0))?;
         let mut branches: Vec<(Node<'a>, &'a [Part<'a>])> = Vec::new();
-        let (mut size, mut align) = (0u64, 1u32);
+        let mut union = Draft { fields: Vec::new(), placer: Placer::UNION };
         for &branch in variant.kids_from(1) {
-            let mut inner = Placer { fields: std::mem::take(&mut placer.fields), ..Placer::new(Node::EMPTY) };
+            let mut inner = Draft { fields: std::mem::take(&mut draft.fields), placer: Placer::STRUCT };
             let parts: &'a [Part<'a>] = self.place_members(&mut inner, &[branch.last_kid()])?;
             branches.push((if branch.is(Tag::Of) { branch.kid(0) } else { Node::EMPTY }, parts));
-            (size, align) = (size.max(inner.size()), align.max(inner.align));
-            placer.fields = inner.fields;
+            union.place(inner.placer.finish(), Node::EMPTY)?;
+            draft.fields = inner.fields;
         }
-        let start: u32 = placer.reserve(size.next_multiple_of(align.into()), align)?;
-        placer.fields[selector + 1..].iter_mut().for_each(|field| field.offset += start);
+        let start: u32 = draft.place(union.placer.finish(), Node::EMPTY)?;
+        draft.fields[selector + 1..].iter_mut().for_each(|field| field.offset += start);
         Ok(Part::Variant { selector, branches: self.program().arena.bump().alloc_slice_copy(&branches) })
     }
 
@@ -198,10 +188,4 @@ impl<'a> Machine<'_, 'a> {
             }
         }
     }
-}
-
-pub fn stated_alignment(pragmas: Node<'_>) -> u32 {
-    let stated: Option<i128> =
-        pragmas.pragma(Tag::Align).and_then(|pragma| pragma.kid(0).peel(Tag::Suffixed).ordinal());
-    stated.and_then(|align| u32::try_from(align).ok()).filter(|align| align.is_power_of_two()).unwrap_or(1)
 }
