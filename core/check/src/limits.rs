@@ -30,3 +30,5 @@ pub const TREE_BYTES_PER_NODE: u64 = 16 << 10;
 /// The `include`s of one module, and how deeply they nest.
 pub const MAX_INCLUDES: usize = 10_000;
 pub const MAX_INCLUDE_DEPTH: usize = 200;
+/// The paths that `[a, b] / [c, d]` stands for.
+pub const MAX_COMBINED_PATHS: usize = 1_000;

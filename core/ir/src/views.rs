@@ -143,6 +143,16 @@ pub trait Syntax<'a>: Copy {
         if self.node().is(tag) { self.node().kid(0) } else { self.node() }
     }
 
+    /// An expression without the one-member lists that expansions put around it.
+    #[inline]
+    fn unwrapped(self) -> Node<'a> {
+        let mut node: Node<'a> = self.node();
+        while let (Tag::Expr, &[only]) = (node.tag(), node.kids()) {
+            node = only;
+        }
+        node
+    }
+
     /// A type without its `var`, `out`, `lent`, `sink` or `static`.
     #[inline]
     fn unmodified(self) -> Node<'a> {

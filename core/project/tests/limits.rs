@@ -107,7 +107,8 @@ fn errors_that_double() {
 fn errors_in_a_type_that_an_expansion_repeats() {
     let inner = "(proc read . . . (params) declare . . (stmts 1)) (discard (call read))";
     let template = format!("(template declare . . . (params) . (pragmas untyped) . (stmts {inner}))");
-    assert_ne!(errors_with(&format!("{template} (call declare)"), &[]), []);
+    refused(&format!("{template} (call declare)"), "too large");
+    refused(&format!("{template} (call declare declare)"), "too large");
 }
 
 #[test]
@@ -237,6 +238,12 @@ fn huge_arrays_and_sets() {
     assert_ne!(errors_with("(const s . . . (curly (infix \\2E\\2E 0 1000000000000)))", &[]), []);
     let zeroed = "(proc f . . . (params) (at array 1000000000000 int) (pragmas noinit) . (stmts (discard 1)))";
     assert_ne!(errors_with(&format!("{zeroed} (const a . . . (call f))"), &[]), []);
+}
+
+#[test]
+fn import_paths_that_double() {
+    refused(&format!("(import {})", nested(40, "(infix / $ (bracket a b))", "std")), "too many modules");
+    refused(&format!("(import {})", nested(40, "(infix / (bracket a b) $)", "std")), "too many modules");
 }
 
 #[test]

@@ -28,12 +28,13 @@ impl<'a> Checker<'a> {
         }
         let mut facts: Facts = std::mem::take(&mut self.calls.spare_facts);
         let has_facts: bool = self.gather_facts(call, &mut facts).is_some();
-        if has_facts && let Some(winner) = self.precedent(&facts) {
-            debug_assert!(self.wins_anew(call, &winner));
-            if let Ok(found) = &mut self.match_call(call, &winner) {
-                self.calls.spare_facts = facts;
-                return self.call_chosen(call, found);
-            }
+        if has_facts
+            && let Some(winner) = self.precedent(&facts)
+            && let Ok(found) = &mut self.match_call(call, &winner)
+        {
+            debug_assert!(self.wins_anew(call, &winner), "`{}` has another winner", self.pools.show(call.node));
+            self.calls.spare_facts = facts;
+            return self.call_chosen(call, found);
         }
         self.resolve_anew(call, callee, facts, has_facts)
     }

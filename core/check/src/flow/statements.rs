@@ -118,10 +118,10 @@ impl<'a> Flow<'_, 'a> {
         let ty: Node<'a> = self.program.type_of(&mut self.locals, destination);
         self.operand(value, Target { ty, role: if variable.is_some() { Role::Variable } else { Role::Part } });
         self.settle(first_duty);
-        let pos = if destination.is(Tag::Sym) { node.pos() } else { destination.pos() };
+        let pos = if destination.is(Tag::Sym) { node.pos() } else { destination.unwrapped().pos() };
         self.borrow_for_assignment(destination, value, pos);
         if let Some(sym) = variable {
-            if destination.is(Tag::Sym) {
+            if destination.unwrapped().is(Tag::Sym) {
                 self.forbid_reassignment(sym, pos);
             }
             self.mark_assigned(sym);

@@ -68,7 +68,8 @@ impl Variables {
 /// The variable that `node` stands for as a whole.
 #[inline]
 pub fn named_variable(node: Node<'_>) -> Option<Sym> {
-    if matches!(node.tag(), Tag::HiddenAddr | Tag::HiddenDeref) { node.kid(0).as_sym() } else { node.as_sym() }
+    let node: Node<'_> = node.unwrapped();
+    if matches!(node.tag(), Tag::HiddenAddr | Tag::HiddenDeref) { node.kid(0).unwrapped() } else { node }.as_sym()
 }
 
 impl<'a> Flow<'_, 'a> {

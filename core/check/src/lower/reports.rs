@@ -97,6 +97,12 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     #[cold]
+    pub(super) fn report_assigned_result(&mut self, call: Node<'a>) {
+        let message: String = format!("cannot assign to `{}`, which is a temporary value", self.show(call));
+        self.report(problem_at(Code::AssignToImmutable, call, message).note("only a `var` result can be assigned to"));
+    }
+
+    #[cold]
     pub(super) fn report_immutable_argument(&mut self, location: Node<'a>, root: Node<'a>, want: Want) {
         let role: &str = if want == Want::Borrowed { "returned as `var`" } else { "passed as `var`" };
         let message: String = format!("`{}` is immutable, so it cannot be {role}", self.show(location));

@@ -39,6 +39,9 @@ impl<'a> Lowering<'_, 'a> {
             return statement;
         };
         let new_target: Node<'a> = self.lower(target, want, Node::EMPTY);
+        if new_target.unwrapped().is_call() && self.immutable_root(target).is_none() {
+            self.report_assigned_result(target.unwrapped());
+        }
         let slot: Node<'a> = self.assigned_slot(target, value);
         let new_value: Node<'a> = self.lower(value, want, slot);
         if new_target.is_identical(target) && new_value.is_identical(value) {

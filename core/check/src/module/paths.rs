@@ -4,6 +4,7 @@ use aowlsem_nif::{Name, Node, Pos, Tag};
 
 use crate::SourceFile;
 use crate::checker::Checker;
+use crate::limits::MAX_COMBINED_PATHS;
 
 #[derive(Clone, Default)]
 pub struct ModulePath {
@@ -44,10 +45,9 @@ impl<'a> Checker<'a> {
             }
             (Tag::Call | Tag::Infix, &[operator, folders, rest]) => {
                 let folders: Vec<ModulePath> = self.module_paths(folders)?;
-                let joined = folders.iter().map(|folder| self.paths_under(&folder.path, operator, rest));
-                Some(joined.collect::<Option<Vec<_>>>()?.concat())
+                self.paths_under(&folders, operator, rest)
             }
-            (Tag::Prefix, &[operator, rest]) => self.paths_under("", operator, rest),
+            (Tag::Prefix, &[operator, rest]) => self.paths_under(&[ModulePath::default()], operator, rest),
             (Tag::Par | Tag::Tup | Tag::Bracket, all @ [_, ..])
             | (Tag::ArrayConstr | Tag::TupleConstr, [_, all @ ..]) => self.all_module_paths(all),
             (Tag::PragmaExpr, &[module, pragmas]) => {
@@ -66,10 +66,18 @@ impl<'a> Checker<'a> {
         Some(nodes.iter().map(|node| self.module_paths(*node)).collect::<Option<Vec<_>>>()?.concat())
     }
 
-    fn paths_under(&mut self, folder: &str, operator: Node<'a>, rest: Node<'a>) -> Option<Vec<ModulePath>> {
-        let operator: String = self.name_of(operator).map(|operator| self.show_name(operator))?;
-        let under = |inner: ModulePath| ModulePath { path: format!("{folder}{operator}{}", inner.path), ..inner };
-        Some(self.module_paths(rest)?.into_iter().map(under).collect())
+    fn paths_under(&mut self, folders: &[ModulePath], operator: Node<'a>, rest: Node<'a>) -> Option<Vec<ModulePath>> {
+        let (name, inner): (Name, Vec<ModulePath>) = (self.name_of(operator)?, self.module_paths(rest)?);
+        if folders.len() > 1 && folders.len() * inner.len() > MAX_COMBINED_PATHS {
+            let limit: String = format!("lists of folders and of modules may combine to {MAX_COMBINED_PATHS} paths");
+            self.give_up(operator.pos(), "this names too many modules", limit);
+        }
+        let operator: String = self.show_name(name);
+        let under = |folder: &ModulePath, inner: &ModulePath| ModulePath {
+            path: format!("{}{operator}{}", folder.path, inner.path),
+            ..inner.clone()
+        };
+        Some(folders.iter().flat_map(|folder| inner.iter().map(|inner| under(folder, inner))).collect())
     }
 
     /// The file that `path` means in the statement at `statement`, or the error that there is none.

@@ -2,7 +2,7 @@
 
 use aowlsem_diag::Code;
 use aowlsem_ir::builtin::AUTO;
-use aowlsem_ir::{Routine, Stage, Syntax};
+use aowlsem_ir::{Classify, Routine, Stage, Syntax};
 use aowlsem_nif::{Node, NodeList, Pos, Sym, Tag};
 
 use super::UntypedBody;
@@ -53,6 +53,10 @@ impl<'a> Checker<'a> {
             {
                 // The result is an index of an array whose index type is still spelled as a length.
                 return Typed { ty: checker.int_type(), ..value };
+            }
+            // A template without a result type passes on the value of its argument. Its place says if that is used.
+            if call.result_type.is_void() && !checker.is_discardable(value.node) {
+                return value;
             }
             let is_generic: bool = !call.bindings.is_empty() && !call.result_type.is_empty();
             let result_type: Node<'a> =

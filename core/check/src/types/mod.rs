@@ -37,7 +37,12 @@ impl<'a> Checker<'a> {
 
     /// Checks a type and gives it as written here, leaving the memo of first spellings alone.
     pub fn type_expr(&mut self, node: Node<'a>, place: TypePlace) -> Node<'a> {
-        self.descend(node, |checker| checker.type_by_tag(node, place))
+        let ty: Node<'a> = self.descend(node, |checker| checker.type_by_tag(node, place));
+        // An error holds what was written in its place, which each use of the type repeats.
+        if ty.has_error() {
+            self.limit_type(ty);
+        }
+        ty
     }
 
     fn type_by_tag(&mut self, node: Node<'a>, place: TypePlace) -> Node<'a> {
