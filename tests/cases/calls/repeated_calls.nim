@@ -38,3 +38,10 @@ block:
   proc rank(x: Child): int = 5
   discard later(child) + rank(child)
 discard later(child)
+
+# The type of `scale` is known only once its routine has been reached.
+proc unit(): float = 1.0
+proc grow(x: int; scale: float32): int = 1
+proc early(): int = grow(1, 2.0)
+proc grow(x: int; scale = unit()): int = 2
+proc late(): int = grow(1, 2.0)

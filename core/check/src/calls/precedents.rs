@@ -3,7 +3,7 @@
 //!
 //! That leaves the output as it is: what matching the losers adds to the module, it has added the first time.
 
-use aowlsem_ir::{Classify, Syntax, small_type_key};
+use aowlsem_ir::{Classify, Local, Routine, Signature, Stage, Syntax, small_type_key};
 use aowlsem_nif::{Node, Sym, Tag};
 use rustc_hash::FxHashMap;
 
@@ -60,6 +60,8 @@ impl<'a> Checker<'a> {
         // Routines of this module may take part through the types of the arguments.
         let declared = self.scopes.find_in_module(name);
         facts.push((declared.len() as u64) << 32 | declared.last().map_or(0, |last| last.sym.index() as u64));
+        // An instance is only ever called by its symbol. It gets new parameters when its body is checked.
+        facts.push(Signature::of(call.callee.ty).params.bits());
         let members: &[Node<'a>] = if callee.is_choice() { callee.kids() } else { &[callee] };
         facts.extend(members.iter().map(|member| member.bits()));
         members.iter().all(|member| member.is(Tag::Sym)).then_some(())
@@ -70,6 +72,20 @@ impl<'a> Checker<'a> {
     pub(super) fn precedent(&mut self, facts: &[u64]) -> Option<Candidate<'a>> {
         let &(sym, origin) = self.calls.precedents.get(facts)?;
         Some(Candidate::declared(sym, self.decl(sym), origin))
+    }
+
+    /// Called before `sym` is published with `signature`. If that changes it, any earlier call may now go otherwise.
+    pub(crate) fn review_precedents(&mut self, sym: Sym, signature: Node<'a>) {
+        if self.calls.precedents.is_empty() || self.stage(sym) < Stage::Declared || self.symbols().is_instance(sym) {
+            return;
+        }
+        let (old, new) = (Routine::of(self.decl(sym)), Routine::of(signature));
+        let types = |routine: Routine<'a>| routine.params.kids().iter().map(|&param| Local::of(param).ty);
+        let is_same: bool =
+            types(old).len() == types(new).len() && types(old).zip(types(new)).all(|(old, new)| old.same_as(new));
+        if !is_same {
+            self.calls.precedents.clear();
+        }
     }
 
     pub(super) fn set_precedent(&mut self, facts: &[u64], winner: &Match<'a>) {

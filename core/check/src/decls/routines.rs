@@ -108,6 +108,7 @@ impl<'a> Checker<'a> {
         if pass == Pass::Signature {
             self.match_forwards(definition.sym, signature, !body.is_empty());
         }
+        self.review_precedents(definition.sym, signature);
         self.publish(definition.sym, signature, Stage::Declared);
         let signature: Node<'a> =
             if definition.novelty == Novelty::Known { signature } else { self.attach(definition.sym, signature) };
