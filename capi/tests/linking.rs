@@ -113,9 +113,7 @@ fn the_interface_holds_and_leaves_no_file_and_no_leak() {
         return skip("the C tests under valgrind, which is not installed");
     }
     let checks = ["-q", "--error-exitcode=9", "--leak-check=full", "--errors-for-leak-kinds=definite,indirect"];
-    // The checker's own stack may be mapped beside a thread's. By default valgrind takes so short a switch for a frame.
-    let switches = "--max-stackframe=32768";
-    output_of(Command::new("valgrind").args(checks).args([switches, "./program"]).current_dir(&folder));
+    output_of(Command::new("valgrind").args(checks).arg("./program").current_dir(&folder));
 }
 
 #[test]

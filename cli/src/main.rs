@@ -1,6 +1,6 @@
 //! The `aowlsem` executable. Each command has a file with a `run` function.
 
-#![no_main]
+#![cfg_attr(all(target_os = "linux", target_env = "gnu"), no_main)]
 
 mod arguments;
 mod check;
@@ -14,6 +14,7 @@ mod opt;
 mod passthrough;
 mod report;
 mod run;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod startup;
 
 use aowlsem_diag::Code;
@@ -22,12 +23,8 @@ use aowlsem_project::{Fallible, bad_option, fault, on_large_stack};
 use arguments::Arguments;
 use report::{Reporter, Status};
 
-// SAFETY: with `no_main`, nothing else defines this symbol.
-#[unsafe(no_mangle)]
-extern "C" fn main() -> std::ffi::c_int {
-    startup::use_huge_pages();
-    startup::secure_standard_streams();
-    // Unlike a return from here, `exit` flushes the standard output.
+fn main() -> ! {
+    // Ending there spares the time to free that stack.
     on_large_stack(|| {
         std::process::exit(std::panic::catch_unwind(run_command).unwrap_or(Status::INTERNAL_FAULT).0.into())
     })

@@ -4,6 +4,7 @@
 //! tree is safe to run, which is why these limits unwind out of the checker instead of leaving an error node.
 
 use aowlsem_diag::{Code, Diagnostic};
+use aowlsem_ir::with_stack_room;
 use aowlsem_nif::{Arena, Node, Pos};
 
 use crate::checker::Checker;
@@ -88,7 +89,7 @@ impl<'a> Checker<'a> {
         if self.budget.depth > MAX_NESTING {
             self.nests_too_deeply(node.pos());
         }
-        aowlsem_ir::with_stack_room(STACK_MARGIN, 4 * STACK_MARGIN, || work(self))
+        with_stack_room(STACK_MARGIN, 4 * STACK_MARGIN, || work(self))
     }
 
     fn nests_too_deeply(&mut self, pos: Pos) -> ! {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use aowlsem_ir::{Hook, Program};
+use aowlsem_ir::{Hook, Program, with_stack_room};
 use aowlsem_nif::{Name, Sym};
 use rustc_hash::FxHashMap;
 
@@ -169,7 +169,7 @@ pub struct Machine<'m, 'a> {
 /// Runs `work` with room to recurse further.
 #[inline]
 pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
-    aowlsem_ir::with_stack_room(256 << 10, 8 << 20, work)
+    with_stack_room(256 << 10, 8 << 20, work)
 }
 
 impl<'a> Machine<'_, 'a> {

@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use aowlsem_check::{CheckOptions, CheckedModule, Host, Overrun, ParsedModule, check_group};
 use aowlsem_diag::{Code, Diagnostic, Explained};
-use aowlsem_ir::{LoadError, Program};
+use aowlsem_ir::{LoadError, Program, with_stack_room};
 use aowlsem_nif::{Arena, Name, Node, Pools, Reader, Tag, write_module, write_module_within};
 use bumpalo::Bump;
 
@@ -21,7 +21,7 @@ const STACK_BYTES: usize = 256 << 20;
 
 /// Runs `work` on a stack that is deep enough for any tree that the reader accepts: the present one, if it is.
 pub fn on_large_stack<T>(work: impl FnOnce() -> T) -> T {
-    aowlsem_ir::with_stack_room(STACK_BYTES / 2, STACK_BYTES, work)
+    with_stack_room(STACK_BYTES / 2, STACK_BYTES, work)
 }
 
 /// Bytes of trees for a byte of parsed text and for one of typed text. Buffers that start large enough leave no smaller

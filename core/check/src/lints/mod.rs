@@ -13,7 +13,7 @@ mod ranges;
 mod written;
 
 use aowlsem_diag::Code;
-use aowlsem_ir::{Locals, Program, Routine};
+use aowlsem_ir::{Locals, Program, Routine, with_stack_room};
 use aowlsem_nif::{Node, Pos, Tag};
 use rustc_hash::FxHashSet;
 
@@ -68,7 +68,7 @@ impl<'a> Linter<'_, 'a> {
             _ => {}
         }
         for &kid in node.kids().iter().filter(|kid| !kid.kids().is_empty()) {
-            aowlsem_ir::with_stack_room(64 << 10, 1 << 20, || self.visit(kid));
+            with_stack_room(64 << 10, 1 << 20, || self.visit(kid));
         }
         match node.tag() {
             Stmts => self.lint_statements(node),

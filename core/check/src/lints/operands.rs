@@ -1,6 +1,6 @@
 //! Questions that several lints ask about checked expressions.
 
-use aowlsem_ir::{Classify, Local, Syntax};
+use aowlsem_ir::{Classify, Local, Syntax, with_stack_room};
 use aowlsem_nif::{Name, Node, Sym, Tag};
 use rustc_hash::FxHashSet;
 
@@ -91,7 +91,7 @@ impl<'a> Linter<'_, 'a> {
             _ if self.compares_strings(node) => node.kids_from(1),
             _ => return false,
         };
-        operands.iter().all(|&operand| aowlsem_ir::with_stack_room(64 << 10, 1 << 20, || self.is_pure(operand)))
+        operands.iter().all(|&operand| with_stack_room(64 << 10, 1 << 20, || self.is_pure(operand)))
     }
 
     pub(super) fn compares_strings(&mut self, call: Node<'a>) -> bool {

@@ -4,6 +4,8 @@ mod waits;
 
 use std::time::{Duration, Instant};
 
+use aowlsem_ir::with_stack_room;
+
 use crate::failure::{Outcome, fault, unsupported};
 use crate::ir::Width;
 use crate::machine::{FunctionId, Machine};
@@ -78,7 +80,7 @@ impl Machine<'_, '_> {
     /// Runs a function whose inputs are in place at `frame`, and leaves its outputs there.
     pub fn invoke(&mut self, function: FunctionId, frame: u64) -> Outcome<()> {
         // Expressions are walked recursively, and may be as deep as the reader allows.
-        aowlsem_ir::with_stack_room(1 << 20, 16 << 20, || {
+        with_stack_room(1 << 20, 16 << 20, || {
             let mut calls: Calls = self.begin(function, frame)?;
             while self.resume(&mut calls)? == Halt::Paused {
                 let awaits: Awaits = self.state.threads.awaits;

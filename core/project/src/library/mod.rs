@@ -17,7 +17,7 @@ use crate::{CacheLayout, index_file, surface};
 use module_file::{ModuleFile, damaged};
 
 /// A page of an import is seldom read twice, so a check that reads much gives them back as it goes.
-const REQUESTS_PER_RELEASE: u32 = 768;
+const REQUESTS_PER_RELEASE: usize = 768;
 
 /// How much a check has relied on a checked module.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
@@ -41,8 +41,8 @@ pub struct FileLibrary {
     modules: RefCell<FxHashMap<Name, OpenModule>>,
     /// The modules that the present check has used.
     used: RefCell<Vec<Name>>,
-    /// How many declarations it has asked for.
-    requests: Cell<u32>,
+    /// How many declarations it has asked for since the last release.
+    requests: Cell<usize>,
     bump: Box<Bump>,
 }
 
@@ -77,12 +77,9 @@ impl FileLibrary {
 
     /// Frees the pages of the files that the present check has used.
     pub(crate) fn release_pages(&self) {
-        let modules = self.modules.borrow();
-        self.used
-            .borrow()
-            .iter()
-            .filter_map(|module| modules.get(module))
-            .for_each(|open| open.file.text.release_pages());
+        let (modules, used) = (self.modules.borrow(), self.used.borrow());
+        used.iter().filter_map(|module| modules.get(module)).for_each(|open| open.file.text.release_pages());
+        self.requests.set(0);
     }
 
     fn bump(&self) -> &'static Bump {
@@ -152,7 +149,8 @@ impl Library for FileLibrary {
     fn declaration(&self, pools: &mut Pools, sym: Sym, extent: Extent) -> Result<Option<Node<'_>>, LoadError> {
         let Some(module) = pools.symbols.module(sym) else { return Ok(None) };
         self.requests.update(|count| count + 1);
-        if self.requests.get().is_multiple_of(REQUESTS_PER_RELEASE) {
+        // A release visits every module, so with many it must be rarer.
+        if self.requests.get() >= REQUESTS_PER_RELEASE.max(8 * self.used.borrow().len()) {
             self.release_pages();
         }
         let mut open = self.module(pools, module)?;
