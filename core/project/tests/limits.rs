@@ -164,6 +164,12 @@ fn code_that_doubles_when_it_is_run() {
 }
 
 #[test]
+fn a_suffix_hides_no_tree_from_the_checker() {
+    let routine = "(proc f . . . (params) int8 . . (stmts (suf (and 3) \"i8\")))";
+    expect(&errors_with(&format!("{routine} (const a . . . (call f))"), &[]), Code::MalformedTree, "a literal");
+}
+
+#[test]
 fn pragmas_that_double() {
     let aliases = series(60, "(pragmas (kv pragma p#) p$ p$)");
     refused(

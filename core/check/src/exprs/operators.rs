@@ -16,6 +16,10 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn suffixed_literal(&mut self, node: Node<'a>, expected: Node<'a>) -> Typed<'a> {
+        use Tag::{CharLit, FloatLit, Inf, IntLit, Nan, NegInf, StrLit, UIntLit};
+        if !matches!(node.kid(0).tag(), IntLit | UIntLit | FloatLit | CharLit | StrLit | Inf | NegInf | Nan) {
+            return Typed::new(self.malformed(node, "a literal"), expected);
+        }
         let suffix = node.kid(1).as_string().map(|suffix| self.names().bytes(suffix));
         match suffix.and_then(|suffix| builtin::of_suffix(suffix, self.target.bits)) {
             Some(ty) => self.typed_as(node, ty, expected),

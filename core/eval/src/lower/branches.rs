@@ -131,8 +131,9 @@ impl<'a> Lowerer<'_, 'a> {
     fn test(&mut self, node: Node<'a>, sense: bool, target: Label, is_skippable: bool) -> Outcome<()> {
         match (node.tag(), node.kids()) {
             (Tag::Expr | Tag::Par, &[inner]) => self.test(inner, sense, target, is_skippable),
-            (Tag::Not, &[inner]) => self.test(inner, !sense, target, is_skippable),
-            (Tag::And | Tag::Or, &[left, right]) => with_stack(|| {
+            (Tag::Not, _) => self.test(node.kid(0), !sense, target, is_skippable),
+            (Tag::And | Tag::Or, _) => with_stack(|| {
+                let [left, right] = node.parts();
                 if !is_skippable {
                     self.declare_early(right)?;
                 }
