@@ -7,6 +7,8 @@ mod check;
 mod crosscheck;
 mod explain_code;
 mod explain_position;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod heap;
 mod idetools;
 mod index;
 mod module;
