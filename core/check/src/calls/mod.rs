@@ -54,6 +54,7 @@ pub struct CallTables<'a> {
     attached: FxHashMap<(Sym, Name), &'a [Sym]>,
     overload_sets: FxHashMap<Name, &'a OverloadSet<'a>>,
     precedents: Precedents<'a>,
+    precedents_set: usize,
     pub(crate) concepts: ConceptCache<'a>,
     /// Storage that one call after another uses.
     spare_candidates: Vec<Candidate<'a>>,

@@ -74,9 +74,22 @@ impl<'a> Checker<'a> {
         Some(Candidate::declared(sym, self.decl(sym), origin))
     }
 
+    /// How many have been set so far, forgotten ones included.
+    pub(crate) fn precedent_count(&self) -> usize {
+        self.calls.precedents_set
+    }
+
     /// Called before `sym` is published with `signature`. If that changes it, any earlier call may now go otherwise.
-    pub(crate) fn review_precedents(&mut self, sym: Sym, signature: Node<'a>) {
-        if self.calls.precedents.is_empty() || self.stage(sym) < Stage::Declared || self.symbols().is_instance(sym) {
+    /// `known_before` is the `precedent_count` from before the signature was checked.
+    pub(crate) fn review_precedents(&mut self, sym: Sym, signature: Node<'a>, known_before: usize) {
+        if self.calls.precedents.is_empty() || self.symbols().is_instance(sym) {
+            return;
+        }
+        if self.stage(sym) < Stage::Declared {
+            // Its name has been in scope while its signature was checked, but it was no candidate for calls there.
+            if self.precedent_count() != known_before {
+                self.calls.precedents.clear();
+            }
             return;
         }
         let (old, new) = (Routine::of(self.decl(sym)), Routine::of(signature));
@@ -91,6 +104,7 @@ impl<'a> Checker<'a> {
     pub(super) fn set_precedent(&mut self, facts: &[u64], winner: &Match<'a>) {
         let Candidate { origin, ty, .. } = winner.candidate;
         if let Some(sym) = winner.candidate.routine().filter(|_| origin != Origin::Concept && ty.is_routine()) {
+            self.calls.precedents_set += 1;
             self.calls.precedents.insert(self.arena.bump().alloc_slice_copy(facts), (sym, origin));
         }
     }

@@ -100,6 +100,7 @@ impl<'a> Checker<'a> {
         let outer: RoutineState<'a> = std::mem::replace(&mut self.routine, state);
         self.scopes.enter();
 
+        let precedent_count: usize = self.precedent_count();
         let signature: Node<'a> = self.signature(node, definition, marker);
         if self.routine.is_generic && outer.kind != Tag::Module && !outer.is_generic {
             self.instances.nested_generics.insert(definition.sym);
@@ -108,7 +109,7 @@ impl<'a> Checker<'a> {
         if pass == Pass::Signature {
             self.match_forwards(definition.sym, signature, !body.is_empty());
         }
-        self.review_precedents(definition.sym, signature);
+        self.review_precedents(definition.sym, signature, precedent_count);
         self.publish(definition.sym, signature, Stage::Declared);
         let signature: Node<'a> =
             if definition.novelty == Novelty::Known { signature } else { self.attach(definition.sym, signature) };
