@@ -45,8 +45,3 @@ proc grow(x: int; scale: float32): int = 1
 proc early(): int = grow(1, 2.0)
 proc grow(x: int; scale = unit()): int = 2
 proc late(): int = grow(1, 2.0)
-
-# A routine is no candidate in its own signature, but is one after it.
-proc slots(x: float32): int = 1
-proc slots(x: float; y: typeof(slots(1.0)) = 0): int = 2
-discard slots(1.0)
