@@ -15,11 +15,9 @@ import plugins
 
 proc audited(module: NifCursor): NifBuilder =
   let name = symText(firstChild(loadTypeDefinitions()))
-  var rest = module
   result = createTree()
-  result.copyInto rest:
-    while rest.hasMore:
-      result.takeTree rest
+  result.withTree StmtsS, module.info:
+    result.addSubtree module
     result.withTree CallS, module.info:
       result.addIdent "echo"
       result.addStrLit name.substr(0, 6)
