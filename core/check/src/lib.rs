@@ -32,4 +32,4 @@ mod types;
 pub use budget::Overrun;
 pub use comptime::{CompileTime, MacroMode, NativeProgram, NativeRun, Plugin};
 pub use host::{Host, SourceFile};
-pub use module::{CheckOptions, CheckedModule, ParsedModule, check_group};
+pub use module::{CheckOptions, CheckedModule, ModulePath, NoPaths, ParsedModule, check_group};

@@ -127,8 +127,7 @@ impl Worker {
         options: CheckOptions,
         is_ready: Readiness,
     ) -> Checked {
-        // The members of a group see each other's symbols in the order of their ids, which earlier checks would sway.
-        slot.take_if(|worker| inputs.len() > 1 || worker.is_spent());
+        slot.take_if(|worker| worker.is_spent());
         slot.get_or_insert_with(|| Worker::new(workspace)).check(workspace, inputs, options, is_ready)
     }
 

@@ -28,6 +28,16 @@ fn ordinal_literal<'a>(value: i128, pos: Pos) -> Node<'a> {
     i64::try_from(value).map_or(Node::uint(value as u64, pos), |value| Node::int(value, pos))
 }
 
+/// The integer type that holds the ordinals from zero to `last`.
+pub(super) fn storage_up_to(last: i128) -> Node<'static> {
+    match last {
+        ..=0xFF => builtin::UINT8,
+        0x100..=0xFFFF => builtin::UINT16,
+        0x1_0000..=0xFFFF_FFFF => builtin::INT32,
+        _ => builtin::INT64,
+    }
+}
+
 impl<'a> Checker<'a> {
     /// `size` is the number of bytes that a pragma asks for.
     pub(super) fn enum_body(&mut self, owner: Sym, decl: TypeDecl<'a>, size: Option<i64>) -> Node<'a> {
@@ -56,10 +66,7 @@ impl<'a> Checker<'a> {
             (Some(8), _) => builtin::INT64,
             (Some(1..), _) => builtin::UINT8,
             _ if is_signed => builtin::INT32,
-            (_, ..=0xFF) => builtin::UINT8,
-            (_, ..=0xFFFF) => builtin::UINT16,
-            (_, ..=0xFFFF_FFFF) => builtin::INT32,
-            _ => builtin::INT64,
+            (_, last) => storage_up_to(last),
         };
         self.arena.tree(if members.has_holes { Tag::HoleyEnum } else { decl.body.tag() }, decl.body.pos(), &parts)
     }

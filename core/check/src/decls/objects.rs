@@ -1,12 +1,13 @@
 //! Object types: fields, variants and sum types.
 
 use aowlsem_diag::Code;
-use aowlsem_ir::builtin;
 use aowlsem_ir::{Local, Syntax, TypeDecl};
 use aowlsem_nif::{Name, Node, Pos, Sym, Tag};
 use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
 use super::{Definition, Novelty};
+use super::enums::storage_up_to;
 use crate::checker::{Checker, TypePlace, Typed};
 use crate::errors::{Problem, is_poisoned};
 use crate::stmts::Selection;
@@ -124,8 +125,8 @@ impl<'a> Checker<'a> {
         let marker = |pos: Pos| if members.is_exported { Node::ident(Name::EXPORT_MARK, pos) } else { Node::EMPTY };
         let base: Name = self.intern("`sumtype");
         let kinds: Sym = self.new_global(base);
-        let mut parts: Vec<Node<'a>> = vec![builtin::UINT8, Node::sym(members.owner, pos)];
-        let mut names: Vec<Name> = Vec::new();
+        let mut parts: Vec<Node<'a>> = vec![Node::EMPTY, Node::sym(members.owner, pos)];
+        let mut names: FxHashSet<Name> = FxHashSet::default();
         let labels =
             variant.kids_from(1).iter().filter(|branch| branch.is(Tag::Of)).flat_map(|branch| branch.kid(0).kids());
         for (name, at) in labels.filter_map(|label| Some((label.as_ident()?, label.pos()))) {
@@ -143,9 +144,10 @@ impl<'a> Checker<'a> {
             );
             self.declare(sym, member);
             self.scopes.add_to_module(name, sym, Tag::EnumField);
-            names.push(name);
+            names.insert(name);
             parts.push(member);
         }
+        parts[0] = storage_up_to(names.len() as i128 - 1);
         let body: Node<'a> = self.arena.tree(Tag::SumEnum, pos, &parts);
         let decl: Node<'a> =
             self.arena.tree(Tag::Type, pos, &[Node::sym_def(kinds, pos), Node::EMPTY, Node::EMPTY, Node::EMPTY, body]);

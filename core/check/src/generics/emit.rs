@@ -93,19 +93,19 @@ impl<'a> Checker<'a> {
     /// Moves each instance of a nested generic to just before that generic, where its captured variables are.
     fn move_nested_instances(&mut self, output: &mut Vec<Node<'a>>) {
         let mut moved: FxHashMap<Sym, Vec<Node<'a>>> = FxHashMap::default();
+        let mut generics: Vec<Sym> = Vec::new();
         output.retain(|&decl| {
             let typevars: Node<'a> = Routine::of(decl).typevars;
             let generic = typevars.kid(0).as_sym().filter(|_| decl.is_routine() && typevars.is(Tag::At));
             let nested: Option<Sym> = generic.filter(|generic| self.instances.nested_generics.contains(generic));
+            generics.extend(nested);
             nested.inspect(|&generic| moved.entry(generic).or_default().push(decl)).is_none()
         });
         for decl in output.iter_mut() {
             *decl = self.with_nested_instances(*decl, &mut moved);
         }
         // A generic that only discarded work declared has no place of its own.
-        let mut homeless: Vec<(Sym, Vec<Node<'a>>)> = moved.into_iter().collect();
-        homeless.sort_by_key(|(generic, _)| *generic);
-        output.extend(homeless.into_iter().flat_map(|(_, instances)| instances));
+        output.extend(generics.iter().filter_map(|generic| moved.remove(generic)).flatten());
     }
 
     fn with_nested_instances(&self, node: Node<'a>, moved: &mut FxHashMap<Sym, Vec<Node<'a>>>) -> Node<'a> {

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::Found;
 use crate::SourceFile;
+use super::styles::Styles;
 use crate::checker::Checker;
 
 /// Up to this many modules, asking each for a name costs less than listing all that they export.
@@ -61,9 +62,7 @@ pub struct Imports<'a> {
     known: IdTable<Name, Option<&'a [Sym]>>,
     /// The modules that this one passes on, as indices into `modules`.
     pub exports: Vec<(usize, NameFilter)>,
-    /// For `ignoreStyle`: the first `styled_count` interned names, by their spelling without case and underscores.
-    pub styles: FxHashMap<Name, SmallVec<[Name; 2]>>,
-    pub styled_count: usize,
+    pub styles: Styles,
     /// Whether the names of all imports are among the interned ones.
     pub names_are_interned: bool,
 }

@@ -4,6 +4,7 @@ mod imports;
 mod numbering;
 mod resolve;
 mod scopes;
+mod styles;
 
 pub use imports::{ImportedModule, Imports};
 pub use numbering::Numbering;

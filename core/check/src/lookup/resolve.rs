@@ -2,9 +2,10 @@
 
 use aowlsem_ir::Classify;
 use aowlsem_nif::{Name, Node, NodeList, Pos, Sym, Tag};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::Binding;
+use super::styles::Spellings;
 use crate::checker::Checker;
 use crate::features::Features;
 
@@ -41,7 +42,7 @@ impl<'a> Checker<'a> {
             }
             return found;
         }
-        let spellings: SmallVec<[Name; 2]> = self.spellings(name);
+        let spellings: Spellings = self.spellings(name);
         let mut bindings: Vec<Binding> =
             spellings.iter().flat_map(|&name| self.scopes.find(name).flatten().copied()).collect();
         bindings.sort_by_key(|binding| std::cmp::Reverse(binding.depth()));
@@ -53,7 +54,7 @@ impl<'a> Checker<'a> {
 
     /// What `name` means in the module's own scope.
     pub fn lookup_top_level(&mut self, name: Name) -> Found {
-        let spellings: SmallVec<[Name; 2]> = self.spellings(name);
+        let spellings: Spellings = self.spellings(name);
         spellings.into_iter().flat_map(|name| self.scopes.find_in_module(name)).map(|binding| binding.sym).collect()
     }
 
@@ -75,32 +76,6 @@ impl<'a> Checker<'a> {
 
     pub fn is_declared(&mut self, name: Name) -> bool {
         !self.lookup(name, Search::Innermost).is_empty()
-    }
-
-    /// The declared names that count as `name`: under `ignoreStyle`, those that differ from it only in underscores
-    /// and in the case of letters after the first.
-    fn spellings(&mut self, name: Name) -> SmallVec<[Name; 2]> {
-        if !self.has(Features::IGNORE_STYLE) {
-            return smallvec![name];
-        }
-        if !std::mem::replace(&mut self.imports.names_are_interned, true) {
-            self.names_of_imports();
-        }
-        let style: Name = self.style_of(name);
-        for index in self.imports.styled_count..self.names().count() {
-            let known = Name::from_index(index as u32);
-            let style: Name = self.style_of(known);
-            self.imports.styles.entry(style).or_default().push(known);
-            self.imports.styled_count = index + 1;
-        }
-        self.imports.styles.get(&style).cloned().unwrap_or_else(|| smallvec![name])
-    }
-
-    fn style_of(&mut self, name: Name) -> Name {
-        let Some((&first, rest)) = self.names().bytes(name).split_first() else { return name };
-        let rest = rest.iter().filter(|&&byte| byte != b'_').map(u8::to_ascii_lowercase);
-        let plain: SmallVec<[u8; 32]> = std::iter::once(first).chain(rest).collect();
-        self.intern(plain)
     }
 
     /// The tag of the declaration of `sym`, which for a name in scope is known before the declaration is whole.

@@ -7,7 +7,7 @@ use aowlsem_ir::{Interface, NameFilter, Reexport, Stage};
 use aowlsem_nif::{Name, Node, NodeList, Pos, Sym, Tag};
 use rustc_hash::FxHashMap;
 
-use super::paths::{ModulePath, module_name};
+use super::paths::ModulePath;
 use crate::SourceFile;
 use crate::checker::Checker;
 use crate::lookup::ImportedModule;
@@ -19,7 +19,7 @@ impl<'a> Checker<'a> {
             return self.arena.tree(Tag::Stmts, tree.pos(), &[self.malformed(tree, "`stmts`")]);
         }
         self.sources.parsed.push(tree);
-        let name: String = module_name(&self.show_name(self.positions().file(tree.pos())));
+        let name: String = ModulePath::of_file(self.show_name(self.positions().file(tree.pos()))).name;
         let name: Name = self.intern(name);
         let own: Sym = self.declare_module(name, Pos::NONE);
         self.scopes.add(name, own, Tag::Module);
@@ -50,7 +50,7 @@ impl<'a> Checker<'a> {
             node.kids().split_at(if node.is(Tag::Import) { node.kids().len() } else { node.kids().len().min(1) });
         let names: Option<Vec<Name>> =
             listed.iter().filter(|name| !name.is(Tag::Nil)).map(|name| self.name_of(*name)).collect();
-        let Some((paths, names)) = self.all_module_paths(modules).zip(names) else {
+        let Some((paths, names)) = self.module_paths(modules).zip(names) else {
             return self.error(
                 Code::BadImport,
                 node,
@@ -78,7 +78,7 @@ impl<'a> Checker<'a> {
                 continue;
             }
             let path: String = self.show_name(reexport.path);
-            let path = ModulePath { name: module_name(&path), path, ..ModulePath::default() };
+            let path = ModulePath::of_file(path);
             let file: SourceFile = self.find_source(&path, pos)?;
             let (passed_on, more) = self.import_file(file, &path, &reexport.filter, pos)?;
             self.imports.modules[source].reexports.push((passed_on, reexport.filter.clone()));

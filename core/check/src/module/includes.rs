@@ -25,7 +25,7 @@ pub struct Sources<'a> {
 
 impl<'a> Checker<'a> {
     pub fn include(&mut self, node: Node<'a>) -> Node<'a> {
-        let Some(paths) = self.all_module_paths(node.kids()) else {
+        let Some(paths) = self.module_paths(node.kids()) else {
             return self.error(Code::BadImport, node, "`include` takes the paths of files");
         };
         let included: NodeList<'a> = paths

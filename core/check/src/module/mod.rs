@@ -14,6 +14,7 @@ use aowlsem_ir::{Interface, Program};
 use aowlsem_nif::{Name, Node, Pools};
 
 pub use includes::Sources;
+pub use paths::{ModulePath, NoPaths};
 pub use written_places::WrittenPlaces;
 
 use crate::Host;

@@ -1,6 +1,6 @@
 //! The paths that an import or an include spells.
 
-use aowlsem_nif::{Name, Node, Pos, Tag};
+use aowlsem_nif::{Name, Node, Pools, Pos, Tag};
 
 use crate::SourceFile;
 use crate::checker::Checker;
@@ -12,72 +12,90 @@ pub struct ModulePath {
     /// What the module is called in the importer.
     pub name: String,
     pub plugin: Option<Name>,
+    pub is_cyclic: bool,
     pub pos: Pos,
 }
 
-/// The name of a file without its folder and extension.
-pub fn module_name(path: &str) -> String {
-    std::path::Path::new(path).file_stem().map(|stem| stem.to_string_lossy().into_owned()).unwrap_or_default()
+/// Why an expression gives no paths.
+#[derive(Clone, Copy, Debug)]
+pub enum NoPaths {
+    Malformed,
+    /// The lists on the two sides of this operator combine to more than the limit.
+    TooMany(Pos),
+}
+
+type Paths = Result<Vec<ModulePath>, NoPaths>;
+
+impl ModulePath {
+    /// The module in the file at `path`, called like the file.
+    pub(super) fn of_file(path: String) -> Self {
+        let stem = std::path::Path::new(&path).file_stem().unwrap_or_default();
+        ModulePath { name: stem.to_string_lossy().into_owned(), path, ..ModulePath::default() }
+    }
+
+    /// The paths in expressions such as `a`, `"a.nim"`, `a / [b, c]`, `../a`, `a as b` and `a {.pragma.}`.
+    pub fn spelled_by(nodes: &[Node<'_>], pools: &mut Pools) -> Paths {
+        Ok(nodes.iter().map(|node| paths_in(*node, pools)).collect::<Result<Vec<_>, _>>()?.concat())
+    }
+}
+
+fn word(node: Node<'_>, pools: &mut Pools) -> Result<String, NoPaths> {
+    let name: Name = pools.name_of(node).ok_or(NoPaths::Malformed)?;
+    Ok(pools.names.text(name).into_owned())
+}
+
+fn paths_in(node: Node<'_>, pools: &mut Pools) -> Paths {
+    if let Some(text) = node.as_string() {
+        return Ok(vec![ModulePath { pos: node.pos(), ..ModulePath::of_file(pools.names.text(text).into_owned()) }]);
+    }
+    match (node.tag(), node.kids()) {
+        (Tag::Call | Tag::Infix, &[operator, module, alias]) if operator.as_ident() == Some(Name::AS) => {
+            let name: String = word(alias, pools)?;
+            Ok(paths_in(module, pools)?.into_iter().map(|path| ModulePath { name: name.clone(), ..path }).collect())
+        }
+        (Tag::Call | Tag::Infix, &[operator, folders, rest]) => {
+            paths_under(&paths_in(folders, pools)?, operator, rest, pools)
+        }
+        (Tag::Prefix, &[operator, rest]) => paths_under(&[ModulePath::default()], operator, rest, pools),
+        (Tag::Par | Tag::Tup | Tag::Bracket, all @ [_, ..]) | (Tag::ArrayConstr | Tag::TupleConstr, [_, all @ ..]) => {
+            ModulePath::spelled_by(all, pools)
+        }
+        (Tag::PragmaExpr, &[module, pragmas]) => {
+            let pragma: Node = pragmas.kid(0);
+            let is_plugin: bool = pragma.is(Tag::Kv) && pragma.kid(0).as_ident() == Some(Name::of(Tag::Plugin));
+            let (plugin, is_cyclic) =
+                (pragma.kid(1).as_string().filter(|_| is_plugin), pragma.as_ident() == Some(Name::CYCLIC));
+            let marked = paths_in(module, pools)?.into_iter().map(|path| ModulePath { plugin, is_cyclic, ..path });
+            (is_cyclic || plugin.is_some()).then(|| marked.collect()).ok_or(NoPaths::Malformed)
+        }
+        _ => {
+            let name: String = word(node, pools)?;
+            Ok(vec![ModulePath { path: name.clone(), name, pos: node.pos(), ..ModulePath::default() }])
+        }
+    }
+}
+
+fn paths_under(folders: &[ModulePath], operator: Node<'_>, rest: Node<'_>, pools: &mut Pools) -> Paths {
+    let (separator, inner): (String, Vec<ModulePath>) = (word(operator, pools)?, paths_in(rest, pools)?);
+    if folders.len() > 1 && folders.len() * inner.len() > MAX_COMBINED_PATHS {
+        return Err(NoPaths::TooMany(operator.pos()));
+    }
+    let under = |folder: &ModulePath, inner: &ModulePath| ModulePath {
+        path: format!("{}{separator}{}", folder.path, inner.path),
+        ..inner.clone()
+    };
+    Ok(folders.iter().flat_map(|folder| inner.iter().map(|inner| under(folder, inner))).collect())
 }
 
 impl<'a> Checker<'a> {
-    /// The paths in `a`, `"a.nim"`, `a / [b, c]`, `../a`, `a as b` and `a {.pragma.}`; none for any other form.
-    pub(super) fn module_paths(&mut self, node: Node<'a>) -> Option<Vec<ModulePath>> {
-        let single = |path: String, name: String| {
-            Some(vec![ModulePath { path, name, pos: node.pos(), ..ModulePath::default() }])
-        };
-        if let Some(text) = node.as_string().map(|text| self.show_name(text)) {
-            let name: String = module_name(&text);
-            return single(text, name);
-        }
-        if let Some(word) = self.name_of(node).map(|word| self.show_name(word)) {
-            return single(word.clone(), word);
-        }
-        match (node.tag(), node.kids()) {
-            (Tag::Call | Tag::Infix, &[operator, module, alias]) if operator.as_ident() == Some(Name::AS) => {
-                let name: String = self.name_of(alias).map(|alias| self.show_name(alias))?;
-                Some(
-                    self.module_paths(module)?
-                        .into_iter()
-                        .map(|path| ModulePath { name: name.clone(), ..path })
-                        .collect(),
-                )
-            }
-            (Tag::Call | Tag::Infix, &[operator, folders, rest]) => {
-                let folders: Vec<ModulePath> = self.module_paths(folders)?;
-                self.paths_under(&folders, operator, rest)
-            }
-            (Tag::Prefix, &[operator, rest]) => self.paths_under(&[ModulePath::default()], operator, rest),
-            (Tag::Par | Tag::Tup | Tag::Bracket, all @ [_, ..])
-            | (Tag::ArrayConstr | Tag::TupleConstr, [_, all @ ..]) => self.all_module_paths(all),
-            (Tag::PragmaExpr, &[module, pragmas]) => {
-                let pragma: Node<'a> = pragmas.kid(0);
-                let is_plugin: bool = pragma.is(Tag::Kv) && pragma.kid(0).as_ident() == Some(Name::of(Tag::Plugin));
-                let (plugin, is_cyclic) =
-                    (pragma.kid(1).as_string().filter(|_| is_plugin), pragma.as_ident() == Some(Name::CYCLIC));
-                let marked = self.module_paths(module)?.into_iter().map(|path| ModulePath { plugin, ..path });
-                (is_cyclic || plugin.is_some()).then(|| marked.collect())
-            }
-            _ => None,
-        }
-    }
-
-    pub(super) fn all_module_paths(&mut self, nodes: &[Node<'a>]) -> Option<Vec<ModulePath>> {
-        Some(nodes.iter().map(|node| self.module_paths(*node)).collect::<Option<Vec<_>>>()?.concat())
-    }
-
-    fn paths_under(&mut self, folders: &[ModulePath], operator: Node<'a>, rest: Node<'a>) -> Option<Vec<ModulePath>> {
-        let (name, inner): (Name, Vec<ModulePath>) = (self.name_of(operator)?, self.module_paths(rest)?);
-        if folders.len() > 1 && folders.len() * inner.len() > MAX_COMBINED_PATHS {
+    /// None if one of `nodes` is no path.
+    pub(super) fn module_paths(&mut self, nodes: &[Node<'a>]) -> Option<Vec<ModulePath>> {
+        let paths: Paths = ModulePath::spelled_by(nodes, self.program.pools);
+        if let Err(NoPaths::TooMany(pos)) = paths {
             let limit: String = format!("lists of folders and of modules may combine to {MAX_COMBINED_PATHS} paths");
-            self.give_up(operator.pos(), "this names too many modules", limit);
+            self.give_up(pos, "this names too many modules", limit);
         }
-        let operator: String = self.show_name(name);
-        let under = |folder: &ModulePath, inner: &ModulePath| ModulePath {
-            path: format!("{}{operator}{}", folder.path, inner.path),
-            ..inner.clone()
-        };
-        Some(folders.iter().flat_map(|folder| inner.iter().map(|inner| under(folder, inner))).collect())
+        paths.ok()
     }
 
     /// The file that `path` means in the statement at `statement`, or the error that there is none.

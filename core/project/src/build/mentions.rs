@@ -1,5 +1,6 @@
 //! The files that a parsed module names, as far as that can be told without checking it.
 
+use aowlsem_check::ModulePath;
 use aowlsem_ir::Target;
 use aowlsem_nif::{Arena, Name, Node, Pools, ReadError, Reader, Tag};
 use bumpalo::Bump;
@@ -53,34 +54,16 @@ impl Finder<'_> {
             return;
         }
         let place = self.pools.positions.place(statement.pos()).map_or((0, 0), |place| (place.line, place.column));
-        for &module in modules {
-            let is_cyclic: bool = module.is(Tag::PragmaExpr) && module.kid(1).kid(0).as_ident() == Some(Name::CYCLIC);
-            let (relation, module) = if is_cyclic { (Relation::Cyclic, module.kid(0)) } else { (relation, module) };
-            let paths: Vec<String> = self.paths(module);
-            self.found.extend(paths.into_iter().map(|path| Mention { relation, path, place }));
+        // What is malformed or past a limit is left for the checker to report.
+        let paths: Vec<ModulePath> = ModulePath::spelled_by(modules, self.pools).unwrap_or_default();
+        for ModulePath { path, is_cyclic, .. } in paths.into_iter().filter(|path| path.plugin.is_none()) {
+            self.found.push(Mention { relation: if is_cyclic { Relation::Cyclic } else { relation }, path, place });
         }
     }
 
     fn word(&mut self, node: Node<'_>) -> Option<String> {
         let name: Name = node.as_string().or_else(|| self.pools.name_of(node))?;
         Some(self.pools.names.text(name).into_owned())
-    }
-
-    /// The paths that an expression such as `std/[os, sets]` spells. What is malformed is left for the checker.
-    fn paths(&mut self, node: Node<'_>) -> Vec<String> {
-        if let Some(word) = self.word(node) {
-            return vec![word];
-        }
-        let [operator, left, right] = node.parts();
-        let (heads, tail): (Vec<String>, Node) = match node.tag() {
-            Tag::Par | Tag::Tup | Tag::Bracket => return node.kids().iter().flat_map(|kid| self.paths(*kid)).collect(),
-            Tag::Infix | Tag::Call if operator.as_ident() == Some(Name::AS) => return self.paths(left),
-            Tag::Infix | Tag::Call => (self.paths(left), right),
-            Tag::Prefix => (vec![String::new()], left),
-            _ => return Vec::new(),
-        };
-        let (operator, tails) = (&self.word(operator).unwrap_or_default(), &self.paths(tail));
-        heads.iter().flat_map(|head| tails.iter().map(move |tail| format!("{head}{operator}{tail}"))).collect()
     }
 
     /// The driver's guess at a condition, which decides what it builds: what it cannot work out counts as true.
@@ -110,5 +93,11 @@ mod tests {
         let paths: Vec<_> = found.iter().map(|mention| mention.path.as_str()).collect();
         assert_eq!(paths, ["std/os", "std/sets", "../up", "a b", "part", "twin"]);
         assert_eq!((found[4].relation, found[5].relation), (Relation::Include, Relation::Cyclic));
+    }
+
+    #[test]
+    fn paths_that_double_are_not_spelled_out() {
+        let list = format!("(stmts (import {}std{}))", "(infix / (bracket a b) ".repeat(60), ")".repeat(60));
+        assert_eq!(read(list.as_bytes(), &mut Pools::default(), &Target::default()).unwrap(), []);
     }
 }
