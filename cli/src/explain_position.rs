@@ -24,17 +24,10 @@ pub fn run(mut arguments: Arguments<'_>, reporter: &Reporter) -> Fallible<Status
         [place, main] => (place, Some(main)),
         _ => return arguments.misuse("FILE.nim:LINE:COL [MODULE.nim]"),
     };
-    let place: Location = parse_place(place)
+    let place: Location = Location::parse(place, ':')
         .ok_or_else(|| bad_option(format!("`{place}` is not FILE.nim:LINE:COL, with both numbers from 1")))?;
     let main: &str = main.unwrap_or(&place.file);
     let options: Options = arguments.apply_to(Options::for_program(main)?)?.with_driver_defines();
     let checks: Vec<Explained> = ManuallyDrop::new(Project::new(options)?).explain(main, &place)?;
     report::print(render_derivations(format, &checks, |file| std::fs::read(file).ok()).as_bytes())
-}
-
-fn parse_place(text: &str) -> Option<Location> {
-    let (rest, column) = text.rsplit_once(':')?;
-    let (file, line) = rest.rsplit_once(':')?;
-    let line: u32 = line.parse().ok().filter(|&line| line > 0)?;
-    Some(Location { file: file.to_owned(), line, column: column.parse::<u32>().ok()?.checked_sub(1)? })
 }

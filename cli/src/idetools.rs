@@ -15,7 +15,7 @@ pub fn run(mut arguments: Arguments<'_>, _: &Reporter) -> Fallible<Status> {
         _ => return arguments.misuse(FORM),
     };
     let Some(first) = arguments.operands.first() else { return arguments.misuse(FORM) };
-    let place: Location = parse_place(flag.value).map_or_else(|| flag.invalid("FILE,LINE,COLUMN"), Ok)?;
+    let place: Location = Location::parse(flag.value, ',').map_or_else(|| flag.invalid("FILE,LINE,COLUMN"), Ok)?;
     let project: Project = Project::for_parsed(arguments.options()?, first, Imports::Provided)?;
     let line = |Occurrence { symbol, place }: &Occurrence| {
         format!("{word}\t\t{symbol}\t\t\t{}\t{}\t{}\n", place.file, place.line, place.column)
@@ -23,15 +23,4 @@ pub fn run(mut arguments: Arguments<'_>, _: &Reporter) -> Fallible<Status> {
     report::print(
         project.occurrences(&arguments.operands, &place, role)?.iter().map(line).collect::<String>().as_bytes(),
     )
-}
-
-/// Editors count columns from 1.
-fn parse_place(text: &str) -> Option<Location> {
-    let (rest, column) = text.rsplit_once(',')?;
-    let (file, line) = rest.rsplit_once(',')?;
-    Some(Location {
-        file: file.to_owned(),
-        line: line.parse().ok()?,
-        column: column.parse::<u32>().ok()?.saturating_sub(1),
-    })
 }

@@ -1,5 +1,7 @@
 //! What `{.feature: "name".}` can switch on for a module.
 
+use aowlsem_ir::same_word;
+
 bitflags::bitflags! {
     #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
     pub struct Features: u16 {
@@ -20,11 +22,9 @@ bitflags::bitflags! {
 impl Features {
     /// The features that `name` stands for, whatever its case and underscores.
     pub fn named(name: &str) -> Option<Features> {
-        let plain = |text: &str| text.replace('_', "").to_ascii_lowercase();
-        let wanted: String = plain(name);
-        if wanted == "v2" {
+        if same_word(name, "v2") {
             return Some(Features::all() - Features::CAN_RAISE);
         }
-        Features::all().iter_names().find(|(known, _)| plain(known) == wanted).map(|(_, feature)| feature)
+        Features::all().iter_names().find(|(known, _)| same_word(known, name)).map(|(_, feature)| feature)
     }
 }

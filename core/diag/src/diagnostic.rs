@@ -1,5 +1,7 @@
 //! A diagnostic, generic over how its places are held: packed inside the checker, spelled out for callers.
 
+use std::num::NonZeroU32;
+
 use crate::Code;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
@@ -16,6 +18,16 @@ pub struct Location {
     pub line: u32,
     /// From 0, in bytes.
     pub column: u32,
+}
+
+impl Location {
+    /// Reads a file, a line and a column with `separator` between them. Both numbers count from 1, as in editors.
+    pub fn parse(text: &str, separator: char) -> Option<Self> {
+        let (rest, column) = text.rsplit_once(separator)?;
+        let (file, line) = rest.rsplit_once(separator)?;
+        let [line, column] = [line, column].map(|number| number.parse::<NonZeroU32>().ok());
+        Some(Location { file: file.to_owned(), line: line?.get(), column: column?.get() - 1 })
+    }
 }
 
 #[derive(Clone, PartialEq, Eq, Debug)]

@@ -49,6 +49,26 @@ pub type Outcome<T> = Result<T, Box<Failure>>;
 impl Failure {
     const MAX_TRACE: usize = 32;
 
+    /// A line for each call of the trace that `show` has words for.
+    pub fn notes(&self, mut show: impl FnMut(CallFrame) -> Option<String>) -> Vec<String> {
+        let lines = self.trace.chunk_by(|a, b| a == b).filter_map(|repeats| {
+            let times: String = if repeats.len() > 1 { format!(", {} times", repeats.len()) } else { String::new() };
+            Some(format!("at {}{times}", show(repeats[0])?))
+        });
+        lines.chain((self.omitted > 0).then(|| format!("and {} more calls", self.omitted))).collect()
+    }
+
+    /// How to raise the limit that was reached, if there is a way.
+    pub fn help(&self) -> Option<String> {
+        let option: &str = match self.cause {
+            Cause::Limit(Limit::Steps(_)) => "--maxSteps",
+            Cause::Limit(Limit::Depth(_)) => "--maxDepth",
+            Cause::Limit(Limit::Memory(_)) => "--maxMemory",
+            _ => return None,
+        };
+        Some(format!("`{option}:N` sets this limit"))
+    }
+
     pub(crate) fn add_frame(&mut self, routine: Option<Sym>, pos: Pos) {
         if self.trace.len() < Self::MAX_TRACE {
             self.trace.push(CallFrame { routine, pos });

@@ -69,8 +69,8 @@ impl<'r, 'm, 'a> LiteralReader<'r, 'm, 'a> {
             View::Char(value) => Node::char(value, Pos::NONE),
             View::Int(value) => self.suffixed(Node::int(value, Pos::NONE), &format!("i{bits}")),
             View::UInt(value) => self.suffixed(Node::uint(value, Pos::NONE), &format!("u{bits}")),
-            View::Float(value) if bits == 32 => self.suffixed(float(value), "f32"),
-            View::Float(value) => float(value),
+            View::Float(value) if bits == 32 => self.suffixed(Node::any_float(value, Pos::NONE), "f32"),
+            View::Float(value) => Node::any_float(value, Pos::NONE),
             View::Enum(Some(member), _) | View::Routine(Some(member)) if !matches!(shape, Shape::Closure(_)) => {
                 Node::sym(member, Pos::NONE)
             }
@@ -148,14 +148,5 @@ impl<'r, 'm, 'a> LiteralReader<'r, 'm, 'a> {
             members.extend(field.sym.map(|sym| self.tree(Tag::Kv, &[Node::sym(sym, Pos::NONE), value])));
         }
         Ok(self.typed(Tag::ObjectConstr, spelling, &members))
-    }
-}
-
-fn float(value: f64) -> Node<'static> {
-    match value {
-        f64::INFINITY => Node::leaf(Tag::Inf, Pos::NONE),
-        f64::NEG_INFINITY => Node::leaf(Tag::NegInf, Pos::NONE),
-        _ if value.is_nan() => Node::leaf(Tag::Nan, Pos::NONE),
-        _ => Node::float(value, Pos::NONE),
     }
 }

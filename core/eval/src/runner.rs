@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use aowlsem_ir::Classify;
-use aowlsem_nif::{Name, Names, Node, Sym, SymParts, Tag};
+use aowlsem_ir::{Classify, Syntax};
+use aowlsem_nif::{Name, Names, Node, Sym, Tag};
 use rustc_hash::FxHashSet;
 
 use crate::failure::{Outcome, invalid, unsupported};
@@ -80,10 +80,7 @@ impl<'a> Machine<'_, 'a> {
             return Ok(());
         }
         let Some(root) = self.module_root(module)? else { return invalid("a module is still being checked") };
-        let header: Node<'a> = root.kid(0);
-        for import in
-            header.kids().iter().filter(|_| header.is(Tag::Import)).filter_map(|entry| entry.kid(0).as_ident())
-        {
+        for import in root.imported_modules() {
             with_stack(|| self.order_modules(import, seen, order))?;
         }
         if let Some(foreign) = self.state.foreign.clone() {
@@ -125,8 +122,7 @@ impl<'a> Machine<'_, 'a> {
     }
 
     pub(crate) fn flush(&mut self) -> Outcome<()> {
-        let name: Name = self.program().intern(FLUSH_ROUTINE);
-        let flush: Sym = self.program().pools.symbols.intern(SymParts::global(name, 0, Name::SYSTEM_MODULE));
+        let flush: Sym = self.program().system_sym(FLUSH_ROUTINE);
         let has_system: bool = self.has_read_module(Name::SYSTEM_MODULE);
         if has_system && self.program().decl(flush).is_routine() { self.start(Origin::Routine(flush)) } else { Ok(()) }
     }

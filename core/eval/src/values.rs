@@ -205,7 +205,7 @@ impl<'a> Machine<'_, 'a> {
     }
 
     fn admits(&mut self, choice: Node<'a>, value: i128) -> bool {
-        let [first, last] = if choice.is(Tag::Range) { choice.parts() } else { [choice, choice] };
+        let [first, last] = choice.ends();
         self.ordinal_of(first).zip(self.ordinal_of(last)).is_some_and(|(first, last)| (first..=last).contains(&value))
     }
 

@@ -143,6 +143,24 @@ pub trait Classify: std::marker::Copy {
         matches!(self.tag(), Mut | Out | Lent | Sink | Static)
     }
 
+    /// A wrapper that passes a value by its address.
+    #[inline]
+    fn is_reference(self) -> bool {
+        matches!(self.tag(), Mut | Out | Lent)
+    }
+
+    /// A wrapper that lets the receiver change the value.
+    #[inline]
+    fn is_writable(self) -> bool {
+        matches!(self.tag(), Mut | Out)
+    }
+
+    /// A field or an element of the first child.
+    #[inline]
+    fn is_selection(self) -> bool {
+        matches!(self.tag(), Dot | DerefDot | At | ArrayAt | TupleAt | PointerAt)
+    }
+
     /// Void, in either spelling.
     #[inline]
     fn is_void(self) -> bool {

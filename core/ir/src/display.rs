@@ -2,7 +2,7 @@
 
 use aowlsem_nif::{Name, Node, Sym, Tag, float_text};
 
-use crate::{Classify, Local, Program, Signature};
+use crate::{Classify, Local, Program, Signature, Syntax};
 
 /// Past this depth a type is shown as `...`.
 const MAX_DEPTH: usize = 12;
@@ -95,9 +95,8 @@ impl<'a> Program<'a> {
     }
 
     /// Whether `ty` is the object in a declaration `T = ref object`, so that the pointer to it is what `T` means.
-    fn is_unnamed_object(&self, ty: Node<'a>) -> bool {
-        let head: Node<'a> = if ty.is(Tag::At) { ty.kid(0) } else { ty };
-        head.as_sym().is_some_and(|sym| self.names().bytes(self.base_name(sym)).ends_with(b".Obj"))
+    pub fn is_unnamed_object(&self, ty: Node<'a>) -> bool {
+        ty.peel(Tag::At).as_sym().is_some_and(|sym| self.names().bytes(self.base_name(sym)).ends_with(b".Obj"))
     }
 
     fn show_named(&mut self, ty: Node<'a>, depth: usize) -> String {

@@ -1,6 +1,6 @@
 //! The declarations of the modules being checked and, on demand, of those that they use.
 
-use aowlsem_nif::{Arena, IdTable, Name, Names, Node, Pools, Positions, Sym, Symbols, Tag};
+use aowlsem_nif::{Arena, IdTable, Name, Names, Node, Pools, Positions, Sym, SymParts, Symbols, Tag};
 
 use crate::members::MemberPlaces;
 use crate::{Classify, Extent, Library, LoadError, Local, Routine, Target, TypeDecl, builtin};
@@ -77,6 +77,12 @@ impl<'a> Program<'a> {
     #[inline]
     pub fn name_of(&mut self, node: Node<'_>) -> Option<Name> {
         self.pools.name_of(node)
+    }
+
+    /// The first symbol of `std/system` that has this name.
+    pub fn system_sym(&mut self, name: &str) -> Sym {
+        let parts = SymParts::global(self.intern(name), 0, Name::SYSTEM_MODULE);
+        self.pools.symbols.intern(parts)
     }
 
     pub fn int_type(&self) -> Node<'static> {

@@ -156,7 +156,7 @@ impl<'a> Program<'a> {
             let field = access.kid(1).as_sym().and_then(|field| self.field_decl(whole, field));
             return field.map_or(builtin::AUTO, |decl| Local::of(decl).ty);
         }
-        if access.is(Tag::HiddenDeref) && matches!(whole.tag(), Tag::Mut | Tag::Out | Tag::Lent) {
+        if access.is(Tag::HiddenDeref) && whole.is_reference() {
             return whole.kid(0);
         }
         let mut shape: Node<'a> = whole.unmodified();

@@ -2,7 +2,7 @@
 //!
 //! A view fetches each part on its own, so that those which its user ignores cost nothing.
 
-use aowlsem_nif::{Name, Node, Sym, Tag};
+use aowlsem_nif::{Name, Node, Pos, Sym, Tag};
 
 use crate::Classify;
 
@@ -131,6 +131,11 @@ pub trait Syntax<'a>: Copy {
         self.node().kid(0).as_sym_def()
     }
 
+    /// The position of the name in a declaration.
+    fn name_pos(self) -> Pos {
+        self.node().kid(0).pos().or(self.node().pos())
+    }
+
     /// The tree that stands for a declaration marked `magic`.
     #[inline]
     fn magic(self) -> Option<Node<'a>> {
@@ -171,6 +176,17 @@ pub trait Syntax<'a>: Copy {
         if self.node().is(Tag::Kv) { self.node().kid(1) } else { self.node() }
     }
 
+    /// Whether this is the type `string`.
+    #[inline]
+    fn is_string(self) -> bool {
+        self.node().as_sym() == Some(Sym::STRING)
+    }
+
+    /// The first and the last value of a label or a set's member, which is a range or one value.
+    fn ends(self) -> [Node<'a>; 2] {
+        if self.node().is(Tag::Range) { self.node().parts() } else { [self.node(); 2] }
+    }
+
     /// The tag of a pragma, checked or still a bare word.
     #[inline]
     fn pragma_tag(self) -> Option<Tag> {
@@ -187,6 +203,23 @@ pub trait Syntax<'a>: Copy {
     #[inline]
     fn has_pragma(self, tag: Tag) -> bool {
         self.pragma(tag).is_some()
+    }
+
+    /// Whether this list of pragmas takes its declaration from C or C++.
+    fn is_imported(self) -> bool {
+        self.has_pragma(Tag::ImportC) || self.has_pragma(Tag::ImportCpp)
+    }
+
+    /// The calling convention that this list of pragmas chooses.
+    fn calling_convention(self) -> Tag {
+        let mut tags = self.node().kids().iter().filter_map(|pragma| pragma.pragma_tag());
+        tags.rfind(|tag| tag.is_calling_convention()).unwrap_or(Tag::Nimcall)
+    }
+
+    /// The suffixes of the modules that a typed module imports, which its first statement lists.
+    fn imported_modules(self) -> impl Iterator<Item = Name> {
+        let header: Node<'a> = self.node().kid(0);
+        header.kids().iter().filter(move |_| header.is(Tag::Import)).filter_map(|entry| entry.kid(0).as_ident())
     }
 
     /// The declarations of the members of an enum's body.

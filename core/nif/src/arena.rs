@@ -97,10 +97,16 @@ impl<'a> Arena<'a> {
     /// `node` with each child passed through `change`, in order. Nothing is allocated if none changes.
     #[inline]
     pub fn map(self, node: Node<'a>, mut change: impl FnMut(Node<'a>) -> Node<'a>) -> Node<'a> {
+        self.map_indexed(node, |_, kid| change(kid))
+    }
+
+    /// As `map`, where `change` is also told the index of the child.
+    #[inline]
+    pub fn map_indexed(self, node: Node<'a>, mut change: impl FnMut(usize, Node<'a>) -> Node<'a>) -> Node<'a> {
         let kids: &[Node<'a>] = node.kids();
         let mut changed: Option<&'a mut [Node<'a>]> = None;
         for (index, &kid) in kids.iter().enumerate() {
-            let new: Node<'a> = change(kid);
+            let new: Node<'a> = change(index, kid);
             if !new.is_identical(kid) {
                 changed.get_or_insert_with(|| self.copy(kids))[index] = new;
             }

@@ -104,6 +104,16 @@ impl<'a> Node<'a> {
         Self::atom(Tag::UIntLit, pos, value)
     }
 
+    /// A float of any value: those that have no digits are trees.
+    pub fn any_float(value: f64, pos: Pos) -> Self {
+        match value {
+            f64::INFINITY => Node::leaf(Tag::Inf, pos),
+            f64::NEG_INFINITY => Node::leaf(Tag::NegInf, pos),
+            _ if value.is_nan() => Node::leaf(Tag::Nan, pos),
+            _ => Node::float(value, pos),
+        }
+    }
+
     pub const fn float(value: f64, pos: Pos) -> Self {
         Self::atom(Tag::FloatLit, pos, value.to_bits())
     }

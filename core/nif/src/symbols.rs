@@ -6,7 +6,7 @@ use std::num::NonZeroU32;
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
-use crate::{Name, Names, Tag};
+use crate::{Name, Names, Node, Tag};
 
 /// A symbol. Locals and fields have no module, so `x.5` is one symbol in all modules.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
@@ -149,6 +149,20 @@ impl Symbols {
     #[inline]
     pub fn base(&self, sym: Sym) -> Name {
         self.parts[sym.index()].base
+    }
+
+    /// What `read_alike` compares of one node.
+    pub fn outline(&self, node: Node<'_>) -> (Tag, u64) {
+        match node.as_sym().or(node.as_sym_def()) {
+            Some(sym) => (Tag::Ident, self.base(sym).index() as u64),
+            None if node.is_tree() => (node.tag(), node.kids().len() as u64),
+            None => (node.tag(), node.bits()),
+        }
+    }
+
+    /// Whether two trees are the same if symbols count only by their names, as each signature numbers its own.
+    pub fn read_alike(&self, a: Node<'_>, b: Node<'_>) -> bool {
+        self.outline(a) == self.outline(b) && a.kids().iter().zip(b.kids()).all(|(a, b)| self.read_alike(*a, *b))
     }
 
     /// The suffix of its module; none for a local or a field.

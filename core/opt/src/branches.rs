@@ -94,7 +94,7 @@ impl<'a> Simplifier<'_, 'a> {
     /// None if a label that is not a known constant comes first.
     fn labels_contain(&mut self, labels: Node<'a>, value: i128) -> Option<bool> {
         for &label in labels.kids() {
-            let [first, last] = if label.is(Tag::Range) { label.parts() } else { [label, label] };
+            let [first, last] = label.ends();
             if (self.ordinal(first)?..=self.ordinal(last)?).contains(&value) {
                 return Some(true);
             }

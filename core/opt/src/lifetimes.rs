@@ -29,7 +29,7 @@ impl<'a> Simplifier<'_, 'a> {
     }
 
     fn is_named_type_observable(&mut self, ty: Node<'a>, depth: usize) -> bool {
-        if ty.as_sym() == Some(Sym::STRING) {
+        if ty.is_string() {
             return false;
         }
         if let Some(element) = self.program.element_of(ty, Sym::SEQ) {

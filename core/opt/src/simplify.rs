@@ -31,8 +31,7 @@ fn is_idle(node: Node<'_>) -> bool {
 impl<'a> Simplifier<'_, 'a> {
     /// `node` with its children from `start` on simplified as expressions.
     fn operands_from(&mut self, node: Node<'a>, start: usize) -> Node<'a> {
-        let mut indices = 0..;
-        self.arena.map(node, |kid| if indices.next() < Some(start) { kid } else { self.expression(kid) })
+        self.arena.map_indexed(node, |index, kid| if index < start { kid } else { self.expression(kid) })
     }
 
     pub fn expression(&mut self, node: Node<'a>) -> Node<'a> {
@@ -160,5 +159,5 @@ impl<'a> Simplifier<'_, 'a> {
 }
 
 pub fn is_foreign(pragmas: Node<'_>) -> bool {
-    pragmas.has_pragma(Tag::ImportC) || pragmas.has_pragma(Tag::ImportCpp)
+    pragmas.is_imported()
 }

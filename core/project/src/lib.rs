@@ -36,6 +36,7 @@ mod search;
 mod store;
 mod supplied;
 mod surface;
+mod toolchain;
 mod worker;
 mod workspace;
 

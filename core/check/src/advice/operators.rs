@@ -3,7 +3,7 @@
 use aowlsem_ir::Syntax;
 use aowlsem_nif::{Node, Tag};
 
-use super::values::{is_integer, is_number, is_string};
+use super::values::{is_integer, is_number};
 use crate::checker::{Checker, Typed};
 
 impl<'a> Checker<'a> {
@@ -25,8 +25,8 @@ impl<'a> Checker<'a> {
             ("write", &[file, ty]) if file.is(Tag::Ref) => {
                 format!("turn it into a string first, or declare `proc write(f: File, x: {})`", self.show_type(ty))
             }
-            ("+", &[left, right]) if is_string(left) && is_string(right) => "strings are joined with `&`".to_owned(),
-            ("+", &[left, right]) if is_string(left) || is_string(right) => {
+            ("+", &[left, right]) if left.is_string() && right.is_string() => "strings are joined with `&`".to_owned(),
+            ("+", &[left, right]) if left.is_string() || right.is_string() => {
                 "strings are joined with `&`, and `$` turns a value into one".to_owned()
             }
             ("/", &[left, right]) if is_integer(left) && is_integer(right) => {
@@ -38,8 +38,8 @@ impl<'a> Checker<'a> {
             ("<" | "<=", _) if args.iter().any(|arg| matches!(arg.node.tag(), Tag::Lt | Tag::Le)) => {
                 "comparisons do not chain: write `a < b and b < c`".to_owned()
             }
-            ("&", &[left, right]) if is_string(left) != is_string(right) => {
-                let (other, string) = if is_string(left) { (args[1], left) } else { (args[0], right) };
+            ("&", &[left, right]) if left.is_string() != right.is_string() => {
+                let (other, string) = if left.is_string() { (args[1], left) } else { (args[0], right) };
                 self.conversion_help(other, string)?
             }
             (_, &[left, right]) if is_arithmetic && is_number(left) && is_number(right) && !left.same_as(right) => {

@@ -13,10 +13,6 @@ pub(super) fn is_number(ty: Node<'_>) -> bool {
     is_integer(ty) || ty.is(Tag::Float)
 }
 
-pub(super) fn is_string(ty: Node<'_>) -> bool {
-    ty.as_sym() == Some(Sym::STRING)
-}
-
 impl<'a> Checker<'a> {
     /// What makes `value` fit where a `wanted` belongs.
     #[cold]
@@ -31,13 +27,13 @@ impl<'a> Checker<'a> {
             (Tag::Float, Tag::Int | Tag::UInt) => format!("`{target}({operand})` converts it, and drops the fraction"),
             (_, Tag::Bool) if value.node.is(Tag::IntLit) => "write `true` or `false`".to_owned(),
             (Tag::Int | Tag::UInt, Tag::Bool) => format!("compare it, as in `{operand} != 0`"),
-            _ if matches!(value.node.tag(), Tag::CharLit | Tag::IntLit) && is_string(wanted) => {
+            _ if matches!(value.node.tag(), Tag::CharLit | Tag::IntLit) && wanted.is_string() => {
                 "a string is written in double quotes".to_owned()
             }
             (_, Tag::Char) if text.as_ref().is_some_and(|text| text.len() == 1) => {
                 "a `char` is written in single quotes".to_owned()
             }
-            _ if is_string(wanted) && has_text_form => "`$` in front of it turns it into a string".to_owned(),
+            _ if wanted.is_string() && has_text_form => "`$` in front of it turns it into a string".to_owned(),
             _ if is_number(wanted) && text.is_some_and(|text| text.parse::<f64>().is_ok_and(f64::is_finite)) => {
                 "a number is written without quotes".to_owned()
             }
@@ -84,7 +80,7 @@ impl<'a> Checker<'a> {
         if name == "range" {
             return Some("a loop counts with `..<`, as in `for i in 0 ..< n`".to_owned());
         }
-        let first: Node<'a> = *self.object_type(target).filter(|_| !is_string(target))?.body.fields().first()?;
+        let first: Node<'a> = *self.object_type(target).filter(|_| !target.is_string())?.body.fields().first()?;
         let field: String = self.show_type(first.kid(0));
         Some(format!("to make an object, name each field with a colon: `{name}({field}: ...)`"))
     }

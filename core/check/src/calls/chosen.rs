@@ -9,9 +9,7 @@ use super::candidates::{Candidate, Origin};
 use super::signature::Match;
 use crate::checker::{Allow, Checker, TypePlace, Typed};
 use crate::errors::Problem;
-
-/// In the tree of a magic, stands for the type of the first parameter.
-const OPERAND_TYPE: i64 = -3;
+use crate::pragmas::OPERAND_TYPE;
 
 /// Whether a magic has rules of its own, so that the signature that declares it does not tell its type.
 fn has_own_rules(magic: Tag) -> bool {

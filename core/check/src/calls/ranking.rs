@@ -78,7 +78,7 @@ impl<'a> Checker<'a> {
     }
 
     fn rank_parameters(&mut self, a: Node<'a>, b: Node<'a>) -> Ordering {
-        let is_mutable = |ty: Node<'a>| matches!(ty.tag(), Tag::Mut | Tag::Out);
+        let is_mutable = |ty: Node<'a>| ty.is_writable();
         match (self.covers(b, a), self.covers(a, b)) {
             (Some(Closeness::Generic), None) => Ordering::Less,
             (None, Some(Closeness::Generic)) => Ordering::Greater,

@@ -6,6 +6,7 @@ use aowlsem_ir::{Classify, Local, Syntax};
 use aowlsem_nif::{Name, Node, NodeList, Pos, Sym, Tag};
 use rustc_hash::FxHashMap;
 
+use super::scratch::Outlook;
 use super::scratch::Scratch;
 use super::task::{Attempt, Task};
 use crate::checker::Checker;
@@ -72,8 +73,7 @@ impl<'a> Checker<'a> {
     /// A checked statement that declares `variable` and prints it.
     fn printing_statement(&mut self, task: &Task, variable: Node<'a>) -> Attempt<Node<'a>> {
         let pos: Pos = task.pos;
-        let own = (self.scopes.clone(), self.imports.clone(), self.calls.clone(), self.features);
-        self.start_afresh(pos);
+        let own: Outlook<'a> = self.start_afresh(pos);
         let mut parts: NodeList<'a> = NodeList::from_slice(&[self.import_path("std/syncio", pos)]);
         let mut printer = Printer { checker: self, pos, printers: FxHashMap::default(), procedures: Vec::new() };
         let value: Node<'a> = variable.declared_sym().map_or(Node::EMPTY, |sym| Node::sym(sym, pos));
@@ -87,7 +87,7 @@ impl<'a> Checker<'a> {
         let print: Node<'a> = self.quote("(stmts (call write stdout $0) $1)", pos, &[mark, print]);
         let give_up: Node<'a> = self.quote(r#"(call quit "nothing caught an error")"#, pos, &[]);
         let [print, give_up] = [print, give_up].map(|stmt| self.scoped(|checker| checker.stmt(stmt)));
-        (self.scopes, self.imports, self.calls, self.features) = own;
+        self.resume(own);
         let main: Node<'a> = self.quote("(try (stmts $0 $1) (except . (stmts $2)))", pos, &[variable, print, give_up]);
         parts
             .into_iter()
@@ -107,12 +107,7 @@ impl<'a> Checker<'a> {
                 let ordinal: Node<'a> = Node::int(numbers.next()?, Pos::NONE);
                 if self.structure(ty).is_enum() { self.spelled_as(ordinal, ty).unwrap_or(ordinal) } else { ordinal }
             }
-            Shape::Float => match f64::from_bits(numbers.next()? as u64) {
-                f64::INFINITY => tree(Tag::Inf, &[]),
-                f64::NEG_INFINITY => tree(Tag::NegInf, &[]),
-                value if value.is_nan() => tree(Tag::Nan, &[]),
-                value => Node::float(value, Pos::NONE),
-            },
+            Shape::Float => Node::any_float(f64::from_bits(numbers.next()? as u64), Pos::NONE),
             Shape::List(tag, element) => {
                 let mut members: Vec<Node<'a>> = Vec::new();
                 while numbers.next()? != 0 {

@@ -6,6 +6,7 @@ use aowlsem_ir::{Classify, Extent, Local, Routine, Syntax, TypeDecl};
 use aowlsem_nif::{Name, Node, NodeList, Pos, Sym, Tag};
 use rustc_hash::FxHashSet;
 
+use super::scratch::Outlook;
 use super::scratch::Scratch;
 use super::task::{Attempt, Task, arguments};
 use crate::checker::Checker;
@@ -55,10 +56,8 @@ impl<'a> Checker<'a> {
 
     fn macro_call(&mut self, sym: Sym, decl: Node<'a>, surroundings: Surroundings) -> Attempt<Node<'a>> {
         let (pos, home): (Pos, Option<Name>) = (decl.pos(), self.symbols().module(sym));
-        let own = (self.scopes.clone(), self.imports.clone(), self.calls.clone(), self.features);
-        if surroundings == Surroundings::Bare || home != Some(self.module) {
-            self.start_afresh(pos);
-        }
+        let is_elsewhere: bool = surroundings == Surroundings::Bare || home != Some(self.module);
+        let own: Option<Outlook<'a>> = is_elsewhere.then(|| self.start_afresh(pos));
         let mut parts: NodeList<'a> = LIBRARIES.iter().map(|library| self.import_path(library, pos)).collect();
         if let Some(home) = home.filter(|home| surroundings == Surroundings::Home && !self.own_modules.contains(home)) {
             self.see_names_of(home, pos);
@@ -69,8 +68,8 @@ impl<'a> Checker<'a> {
             parts.push(self.scoped(|checker| checker.routine(procedure, Pass::Body, AUTO).node));
         }
         // The routines that it calls are checked on demand, among the names that they were written for.
-        if surroundings == Surroundings::Bare || home != Some(self.module) {
-            (self.scopes, self.imports, self.calls, self.features) = own;
+        if let Some(own) = own {
+            self.resume(own);
         }
         let flaw: Option<Problem> = parts.into_iter().find_map(|part| self.first_problem(part));
         flaw.map_or_else(|| Ok(self.arena.tree(Tag::Call, pos, &[Node::sym(main, pos)])), |flaw| Err(Box::new(flaw)))

@@ -3,6 +3,8 @@
 //! Checking takes symbol numbers, asks for instances and settles first spellings, all of which show in the output.
 //! So whatever is checked only in order to be run is checked in a copy, which is then dropped.
 
+use crate::calls::CallTables;
+use crate::features::Features;
 use aowlsem_eval::Source;
 use aowlsem_ir::builtin::AUTO;
 use aowlsem_ir::{Classify, Hook, HookSet, Program, Routine, Stage, Syntax, TypeDecl};
@@ -12,7 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::checker::{Checker, Phase, RoutineState};
 use crate::decls::Pass;
 use crate::errors::Problem;
-use crate::lookup::Scopes;
+use crate::lookup::{Imports, Scopes};
 use crate::lower::{Attachments, listed_methods, lower_module};
 
 pub struct Scratch<'a> {
@@ -24,6 +26,9 @@ pub struct Scratch<'a> {
     /// The first error of each declaration that has one, after the message that the engines were given for it.
     pub flaws: Vec<(String, Problem)>,
 }
+
+/// The names that a module sees, and its features.
+pub(super) struct Outlook<'a>(Scopes, Imports<'a>, CallTables<'a>, Features);
 
 impl<'a> Checker<'a> {
     pub(super) fn scratch(&self) -> Scratch<'a> {
@@ -71,12 +76,18 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Forgets every name and setting of the module, and imports `std/system` anew.
-    pub(super) fn start_afresh(&mut self, pos: Pos) {
+    /// Forgets every name and setting of the module, and imports `std/system` anew. Gives what `resume` brings back.
+    pub(super) fn start_afresh(&mut self, pos: Pos) -> Outlook<'a> {
+        let own = Outlook(self.scopes.clone(), self.imports.clone(), self.calls.clone(), self.features);
         (self.scopes, self.calls, self.pragmas) = (Scopes::default(), Default::default(), Default::default());
-        self.features = crate::features::Features::empty();
+        self.features = Features::empty();
         self.imports.admit_nothing();
         self.begin(Node::leaf(Tag::Stmts, pos));
+        own
+    }
+
+    pub(super) fn resume(&mut self, own: Outlook<'a>) {
+        Outlook(self.scopes, self.imports, self.calls, self.features) = own;
     }
 
     /// Imports a module that the driver may not have foreseen. Gives nothing, or an error.

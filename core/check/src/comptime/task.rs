@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use aowlsem_diag::{Code, Diagnostic};
-use aowlsem_eval::{CallFrame, Cause, Failure, Limit, Sandbox};
+use aowlsem_eval::{CallFrame, Cause, Failure, Sandbox};
 use aowlsem_nif::Pos;
 
 use super::{CompileTime, MacroMode, NativeProgram, NativeRun};
@@ -161,22 +161,16 @@ impl<'a> Checker<'a> {
     }
 
     fn describe(&self, task: &Task, failure: &Failure, printed: Vec<String>) -> Box<Problem> {
-        let (code, option): (Code, Option<&str>) = match failure.cause {
-            Cause::Limit(Limit::Steps(_)) => (Code::EvaluationLimit, Some("--maxSteps")),
-            Cause::Limit(Limit::Depth(_)) => (Code::EvaluationLimit, Some("--maxDepth")),
-            Cause::Limit(Limit::Memory(_)) => (Code::EvaluationLimit, Some("--maxMemory")),
-            Cause::Limit(Limit::Stack) => (Code::EvaluationLimit, None),
-            Cause::Unsupported(_) => (Code::Unsupported, None),
-            _ => (task.code, None),
+        let code: Code = match failure.cause {
+            Cause::Limit(_) => Code::EvaluationLimit,
+            Cause::Unsupported(_) => Code::Unsupported,
+            _ => task.code,
         };
         let mut problem = Problem { code, notes: printed, ..*task.failed(&failure.cause) };
-        for repeats in failure.trace.chunk_by(|a, b| a == b) {
-            let CallFrame { routine: Some(routine), pos } = repeats[0] else { continue };
-            let times: String = if repeats.len() > 1 { format!(", {} times", repeats.len()) } else { String::new() };
-            problem.notes.push(format!("at {} in `{}`{times}", self.show_place(pos), self.show_sym(routine)));
-        }
-        problem.notes.extend((failure.omitted > 0).then(|| format!("and {} more calls", failure.omitted)));
-        problem.helps.extend(option.map(|option| format!("`{option}:N` sets this limit")));
+        let show =
+            |CallFrame { routine, pos }| Some(format!("{} in `{}`", self.show_place(pos), self.show_sym(routine?)));
+        problem.notes.extend(failure.notes(show));
+        problem.helps.extend(failure.help());
         Box::new(problem)
     }
 

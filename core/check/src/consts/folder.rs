@@ -201,7 +201,7 @@ impl<'c, 'a> Folder<'c, 'a> {
             return not_constant(field);
         }
         let outer: Option<Node<'a>> = self.expected;
-        self.expected = self.checker.constant_field_type(object.unmodified(), field.kid(0)).or(outer);
+        self.expected = self.checker.constant_field_type(object, field.kid(0)).or(outer);
         let value: Folded<'a> = self.value(field.kid(1));
         self.expected = outer;
         Ok(self.checker.arena.with_kid(field, 1, value?))

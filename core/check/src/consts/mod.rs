@@ -9,7 +9,7 @@ mod spelling;
 
 use aowlsem_diag::Code;
 use aowlsem_ir::{Syntax, builtin};
-use aowlsem_nif::{Name, Node, Sym, Tag};
+use aowlsem_nif::{Name, Node, Tag};
 
 use self::folder::Folder;
 use crate::checker::{Allow, Checker, Phase, Typed};
@@ -75,7 +75,7 @@ impl<'a> Checker<'a> {
     /// Checks an expression of type `string` and folds it to a literal or an error.
     pub fn const_text(&mut self, node: Node<'a>) -> Node<'a> {
         let checked: Typed<'a> = self.in_phase(Phase::Bodies, |checker| checker.infer(node));
-        if checked.ty.unmodified().as_sym() != Some(Sym::STRING) {
+        if !checked.ty.unmodified().is_string() {
             return self.mismatch(checked, builtin::STRING);
         }
         let value: Node<'a> = self.fold_written(checked.node, node);

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use aowlsem_ir::Syntax;
 use aowlsem_nif::{Node, NodeList, Pos, Tag};
 
 use super::folder::{Folded, Folder, not_constant};
@@ -61,7 +62,7 @@ impl<'a> Folder<'_, 'a> {
         }
         let mut members: Vec<Range<i128>> = Vec::new();
         for &member in set.kids_from(1) {
-            let [first, last] = if member.is(Tag::Range) { member.parts() } else { [member; 2] };
+            let [first, last] = member.ends();
             let (first, last) = (self.ordinal(first)?, self.ordinal(last)?);
             if last - first >= MAX_SET_SIZE {
                 return not_constant(member);

@@ -1,7 +1,7 @@
 //! Writing a folded value so that it has the type of its constant: suffixes, enum members and typed constructors.
 
-use aowlsem_ir::{Classify, Local, Syntax, TypeDecl};
-use aowlsem_nif::{Node, NodeList, Pos, Sym, Tag};
+use aowlsem_ir::{Classify, Local, Syntax};
+use aowlsem_nif::{Node, NodeList, Pos, Tag};
 use smallvec::SmallVec;
 
 use super::arithmetic::Integers;
@@ -48,7 +48,7 @@ impl<'a> Checker<'a> {
             (Tag::FloatLit | Tag::Inf | Tag::NegInf | Tag::Nan, Tag::Float) => {
                 Ok(if element.as_int() == Some(64) { value } else { self.with_suffix_of(value, structure) })
             }
-            (Tag::StrLit, _) if ty.as_sym() == Some(Sym::STRING) => Ok(value),
+            (Tag::StrLit, _) if ty.is_string() => Ok(value),
             (Tag::StrLit, Tag::CString) => Ok(self.suffixed(value, "C")),
             (Tag::Nil, Tag::Pointer | Tag::Ptr | Tag::Ref | Tag::CString | Tag::NilType) => Ok(value),
             (Tag::Nil, _) if structure.is_routine_type() => Ok(value),
@@ -135,12 +135,9 @@ impl<'a> Checker<'a> {
         self.arena.tree(Tag::Suffixed, literal.pos(), &[literal, suffix])
     }
 
-    /// The type of the field that `name` is the symbol of, in an object type or one that it inherits from.
+    /// The type of the field that `name` is the symbol of.
     pub(super) fn constant_field_type(&mut self, object: Node<'a>, name: Node<'a>) -> Option<Node<'a>> {
-        let (object, field) = object.as_sym().zip(name.as_sym())?;
-        let mut type_of = |decl: Node<'a>| (decl.declared_sym() == Some(field)).then(|| Local::of(decl).ty);
-        let mut owners = std::iter::once(object).chain(self.ancestors(object));
-        owners.find_map(|owner| TypeDecl::of(self.decl(owner)).body.find_field(&mut type_of))
+        self.field_decl(object, name.as_sym()?).map(|decl| Local::of(decl).ty)
     }
 }
 

@@ -6,8 +6,8 @@ use aowlsem_nif::{Name, Node, Pos, Sym, Tag};
 use rustc_hash::FxHashMap;
 use rustc_hash::FxHashSet;
 
-use super::{Definition, Novelty};
 use super::enums::storage_up_to;
+use super::{Definition, Novelty};
 use crate::checker::{Checker, TypePlace, Typed};
 use crate::errors::{Problem, is_poisoned};
 use crate::stmts::Selection;

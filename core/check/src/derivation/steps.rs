@@ -212,5 +212,5 @@ impl<'a> Checker<'a> {
 }
 
 fn place_of(decl: Node<'_>) -> Option<Pos> {
-    Some(decl.kid(0).pos().or(decl.pos())).filter(|pos| pos.is_known())
+    Some(decl.name_pos()).filter(|pos| pos.is_known())
 }

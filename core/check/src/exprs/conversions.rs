@@ -1,8 +1,8 @@
 //! Explicit conversions and casts.
 
 use aowlsem_diag::Code;
-use aowlsem_ir::Classify;
 use aowlsem_ir::builtin::AUTO;
+use aowlsem_ir::{Classify, Syntax};
 use aowlsem_nif::{Node, Pos, Sym, Tag};
 
 use crate::checker::{Allow, Checker, TypePlace, Typed};
@@ -14,10 +14,6 @@ fn is_scalar(ty: Node<'_>) -> bool {
 
 fn is_castable(ty: Node<'_>) -> bool {
     is_scalar(ty) || matches!(ty.tag(), Tag::Pointer | Tag::CString | Tag::Ref | Tag::Ptr | Tag::NilType)
-}
-
-fn is_string(ty: Node<'_>) -> bool {
-    ty.as_sym() == Some(Sym::STRING)
 }
 
 impl<'a> Checker<'a> {
@@ -50,13 +46,13 @@ impl<'a> Checker<'a> {
         }
         let ((to, to_is_distinct), (from, from_is_distinct)) =
             (self.distinct_base(target.ty), self.distinct_base(value.ty));
-        if to.is(Tag::CString) && is_string(from) && !matches!(value.node.tag(), Tag::StrLit | Tag::Suffixed) {
+        if to.is(Tag::CString) && from.is_string() && !matches!(value.node.tag(), Tag::StrLit | Tag::Suffixed) {
             let problem =
                 Problem::error(Code::BadConversion, model.pos(), "only a string literal converts to `cstring`");
             return self
                 .fail(problem.help("use `toCString`, and keep the string alive while the result is used"), value.node);
         }
-        let is_text = |ty: Node<'_>| ty.is(Tag::CString) || is_string(ty);
+        let is_text = |ty: Node<'_>| ty.is(Tag::CString) || ty.is_string();
         if (is_scalar(to) && is_scalar(from))
             || (is_text(to) && is_text(from))
             || self.mentions_typevar(to)
@@ -86,9 +82,9 @@ impl<'a> Checker<'a> {
         let message: String =
             format!("`{}` cannot be {verb} to `{}`", self.show_type(value.ty), self.show_type(target));
         let mut problem = Problem::error(Code::BadConversion, pos, message);
-        if is_string(target) {
+        if target.is_string() {
             problem = problem.help("`$` turns a value into a string");
-        } else if is_string(value.ty) && matches!(target.tag(), Tag::Int | Tag::UInt | Tag::Float) {
+        } else if value.ty.is_string() && matches!(target.tag(), Tag::Int | Tag::UInt | Tag::Float) {
             problem = problem.help("`std/parseutils` reads a number from a string");
         } else if verb == "converted" {
             problem.helps.extend(self.construction_help(target));

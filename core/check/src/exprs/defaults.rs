@@ -191,7 +191,7 @@ impl<'a> Checker<'a> {
             |node: Node<'a>| if node.any(&mut |part| part.is_call()) { None } else { self.fold(node).ordinal() };
         let Some(value) = ordinal(value) else { return false };
         labels.iter().any(|&label| {
-            let [first, last] = if label.is(Tag::Range) { label.parts() } else { [label, label] };
+            let [first, last] = label.ends();
             ordinal(first).zip(ordinal(last)).is_some_and(|(first, last)| (first..=last).contains(&value))
         })
     }

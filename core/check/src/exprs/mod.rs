@@ -186,10 +186,8 @@ impl<'a> Checker<'a> {
         parent: Node<'a>,
         mut check: impl FnMut(&mut Self, Node<'a>) -> Node<'a>,
     ) -> Node<'a> {
-        let mut next: usize = 0;
-        self.arena.map(parent, |_| {
-            let operand: Node<'a> = self.operand(parent, next);
-            next += 1;
+        self.arena.map_indexed(parent, |index, _| {
+            let operand: Node<'a> = self.operand(parent, index);
             check(self, operand)
         })
     }

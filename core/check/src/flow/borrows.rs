@@ -97,8 +97,7 @@ impl<'a> Flow<'_, 'a> {
 
     fn returns_part(&mut self, call: Node<'a>) -> bool {
         self.signature_of(call.kid(0)).is_some_and(|signature| {
-            matches!(signature.result.tag(), Tag::Mut | Tag::Out | Tag::Lent)
-                || signature.pragmas.has_pragma(Tag::EstablishesBorrow)
+            signature.result.is_reference() || signature.pragmas.has_pragma(Tag::EstablishesBorrow)
         })
     }
 
@@ -126,7 +125,7 @@ impl<'a> Flow<'_, 'a> {
 
     fn is_reference(&mut self, value: Node<'a>) -> bool {
         let ty: Node<'a> = self.program.type_of(&mut self.locals, value);
-        matches!(ty.tag(), Tag::Mut | Tag::Out | Tag::Lent) || self.program.type_has_pragma(ty, Tag::View)
+        ty.is_reference() || self.program.type_has_pragma(ty, Tag::View)
     }
 
     fn start_borrow(&mut self, holder: Sym, path: Path, pos: Pos) {
@@ -242,7 +241,7 @@ impl<'a> Flow<'_, 'a> {
     fn outlives_routine(&mut self, sym: Sym) -> bool {
         let Local { kind, ty, .. } = Local::of(self.program.visible_decl(&self.locals, sym));
         matches!(kind, Tag::Result | Tag::GlobalVar | Tag::GlobalLet | Tag::ThreadVar | Tag::ThreadLet)
-            || kind == Tag::Param && matches!(ty.tag(), Tag::Mut | Tag::Out)
+            || kind == Tag::Param && ty.is_writable()
     }
 
     /// `value` is still there when the routine has returned.

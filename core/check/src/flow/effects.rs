@@ -73,8 +73,7 @@ impl<'a> Flow<'_, 'a> {
         // A `var` parameter is passed on as it is, with no hidden `addr`.
         let is_passed_on = |argument: &Node<'a>| {
             let decl: Option<Node<'a>> = argument.as_sym().and_then(|sym| self.locals.get(sym));
-            last_step(*argument) == Some(step)
-                && decl.is_some_and(|it| matches!(Local::of(it).ty.tag(), Tag::Mut | Tag::Out))
+            last_step(*argument) == Some(step) && decl.is_some_and(|it| Local::of(it).ty.is_writable())
         };
         if call.kids_from(1).iter().any(is_passed_on) {
             return true;

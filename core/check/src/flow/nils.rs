@@ -102,7 +102,7 @@ impl<'a> Flow<'_, 'a> {
             return;
         }
         self.require_guard(value, |flow, subject| {
-            let ty: String = flow.pointer_type(target.ty);
+            let ty: String = flow.program.show_type(target.ty.unmodified());
             let message: String = format!("{subject} may be nil, which `{ty}` does not allow");
             let severity: Severity = if is_returned { Severity::Warning } else { Severity::Error };
             Problem { severity, ..Problem::error(Code::MaybeNil, value.pos(), message) }
@@ -125,7 +125,7 @@ impl<'a> Flow<'_, 'a> {
             return;
         }
         let is_error: bool = !is_overlooked || target.role == Role::Returned && target.ty.is(Tag::Ref);
-        let ty: String = self.pointer_type(target.ty);
+        let ty: String = self.program.show_type(target.ty.unmodified());
         let make = if is_error { Problem::error } else { Problem::warning };
         let pos = if is_written_here { nil.pos() } else { self.statement_pos };
         let problem: Problem = make(Code::MaybeNil, pos, format!("`{ty}` cannot be nil"));

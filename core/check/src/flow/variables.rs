@@ -135,7 +135,7 @@ impl<'a> Flow<'_, 'a> {
             problem.help(format!("`result` does not start as zero: begin with `result = default({ty})`"))
         } else {
             let help: String = format!("assign it on every path to here, or declare it with `= default({ty})`");
-            problem.label(decl.kid(0).pos().or(decl.pos()), "declared here without a value").help(help)
+            problem.label(decl.name_pos(), "declared here without a value").help(help)
         });
     }
 
@@ -167,6 +167,6 @@ impl<'a> Flow<'_, 'a> {
             variable.is_loop_variable || variable.rank == 0 || !decl.is(Tag::Let) && !self.frame.decl.is_empty();
         let make = if is_tolerated { Problem::warning } else { Problem::error };
         let problem: Problem = make(Code::AssignToImmutable, pos, message);
-        self.report(problem.label(decl.kid(0).pos().or(decl.pos()), "declared here").help(help));
+        self.report(problem.label(decl.name_pos(), "declared here").help(help));
     }
 }

@@ -1,6 +1,6 @@
 //! Expressions in messages, as the user wrote them.
 
-use aowlsem_ir::{Classify, Syntax};
+use aowlsem_ir::Classify;
 use aowlsem_nif::{Name, Node, Tag};
 
 use super::Flow;
@@ -16,14 +16,6 @@ impl<'a> Flow<'_, 'a> {
     pub(super) fn subject(&self, node: Node<'a>) -> String {
         let text: String = self.source_text(node);
         if text == ELLIPSIS { "this value".to_owned() } else { format!("`{text}`") }
-    }
-
-    /// A pointer type; by its own name if it was declared as `ref object` or `ptr object`.
-    pub(super) fn pointer_type(&mut self, ty: Node<'a>) -> String {
-        let ty: Node<'a> = ty.unmodified();
-        let object: Option<Name> = ty.pointee().as_sym().map(|sym| self.program.base_name(sym));
-        let is_named: bool = object.is_some_and(|name| self.program.names().bytes(name).ends_with(b".Obj"));
-        self.program.show_type(if is_named { ty.pointee() } else { ty })
     }
 
     pub(super) fn source_text(&self, node: Node<'a>) -> String {

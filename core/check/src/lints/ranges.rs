@@ -1,6 +1,7 @@
 //! Constants that miss their range or overlap: in loops, sets and conversions.
 
 use aowlsem_diag::Code;
+use aowlsem_ir::Syntax;
 use aowlsem_nif::{Node, Pos, Tag};
 
 use super::Linter;
@@ -43,7 +44,7 @@ impl<'a> Linter<'_, 'a> {
         let mut spans: Vec<(i128, i128, usize)> = Vec::new();
         let mut repeats: Vec<(usize, usize)> = Vec::new();
         for (index, &element) in elements.iter().enumerate() {
-            let (from, to) = ends(element);
+            let [from, to] = element.ends();
             match self.ordinal(from).zip(self.ordinal(to)) {
                 Some((first, last)) if first <= last => spans.push((first, last, index)),
                 Some(_) => {}
@@ -74,7 +75,7 @@ impl<'a> Linter<'_, 'a> {
     fn written_element(&mut self, set: Node<'a>, index: usize) -> Option<Pos> {
         let list: Node<'a> = self.written().tree(set.pos(), Tag::Curly)?;
         let (element, parsed) = (set.kid(index + 1), list.kid(index));
-        let (from, to) = ends(element);
+        let [from, to] = element.ends();
         let (parsed_from, parsed_to) =
             if element.is(Tag::Range) { (parsed.kid(1), parsed.kid(2)) } else { (parsed, parsed) };
         let is_plain: bool = self.is_spelled_out(from, parsed_from) && self.is_spelled_out(to, parsed_to);
@@ -101,9 +102,4 @@ impl<'a> Linter<'_, 'a> {
             });
         }
     }
-}
-
-/// The first and the last value of an element of a set.
-fn ends(element: Node<'_>) -> (Node<'_>, Node<'_>) {
-    if element.is(Tag::Range) { (element.kid(0), element.kid(1)) } else { (element, element) }
 }

@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Found;
-use crate::SourceFile;
 use super::styles::Styles;
+use crate::SourceFile;
 use crate::checker::Checker;
 
 /// Up to this many modules, asking each for a name costs less than listing all that they export.

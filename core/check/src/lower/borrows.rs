@@ -4,7 +4,6 @@ use aowlsem_ir::{Classify, Local, Syntax, tuple_member_type};
 use aowlsem_nif::{Node, Tag};
 
 use super::Lowering;
-use super::walk::is_reference;
 use crate::errors::is_poisoned;
 
 /// How many aliases are followed to what they view, so that a malformed one cannot loop.
@@ -46,8 +45,8 @@ impl<'a> Lowering<'_, 'a> {
             let is_immutable: bool = match decl.tag() {
                 Const => true,
                 Var | GlobalVar | ThreadVar => ty.is(Lent),
-                Param => !is_reference(ty) && !ty.is(Sink),
-                Let | GlobalLet | ThreadLet if !self.is_view(ty) => !is_reference(ty),
+                Param => !ty.is_reference() && !ty.is(Sink),
+                Let | GlobalLet | ThreadLet if !self.is_view(ty) => !ty.is_reference(),
                 Let | GlobalLet | ThreadLet | PatternVar => {
                     location = value;
                     continue;
@@ -90,13 +89,13 @@ impl<'a> Lowering<'_, 'a> {
 
     /// Checks the addresses in `value`, which the routine returns, and says whether they are sound.
     pub(super) fn check_returned(&mut self, value: Node<'a>) -> bool {
-        if is_reference(self.frame.result_type) {
+        if self.frame.result_type.is_reference() {
             return self.check_borrow(value);
         }
         let mut is_sound: bool = true;
         if value.is(Tag::TupleConstr) {
             for (&ty, &member) in value.kid(0).kids().iter().zip(value.kids_from(1)) {
-                is_sound &= !is_reference(tuple_member_type(ty)) || self.check_borrow(member.unnamed());
+                is_sound &= !tuple_member_type(ty).is_reference() || self.check_borrow(member.unnamed());
             }
         }
         is_sound
@@ -116,7 +115,7 @@ impl<'a> Lowering<'_, 'a> {
                 Tag::Expr => root.last_kid(),
                 _ if root.is_call() => {
                     let signature = self.program.signature_of(&mut self.locals, root.kid(0));
-                    is_indirect |= signature.is_some_and(|callee| !is_reference(Local::of(callee.params.kid(0)).ty));
+                    is_indirect |= signature.is_some_and(|callee| !Local::of(callee.params.kid(0)).ty.is_reference());
                     root.kid(1)
                 }
                 _ => match container(root) {
@@ -127,7 +126,7 @@ impl<'a> Lowering<'_, 'a> {
         }
         let first: Local<'a> = Local::of(self.frame.first_param);
         let is_from_first: bool = root.as_sym().is_some() && root.as_sym() == first.name.as_sym_def();
-        let is_sound: bool = is_from_first && (is_indirect || is_reference(first.ty));
+        let is_sound: bool = is_from_first && (is_indirect || first.ty.is_reference());
         if !is_sound {
             self.report_borrow(location, is_from_first);
         }

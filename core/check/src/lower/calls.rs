@@ -1,11 +1,11 @@
 //! Calls: how each argument is passed, what becomes of a `var` result, and the callee's effects.
 
-use aowlsem_ir::{Local, Signature, Syntax};
+use aowlsem_ir::{Classify, Local, Signature, Syntax};
 use aowlsem_nif::{Node, Sym, Tag};
 
 use super::Lowering;
 use super::routines::{Rights, has_side_effects};
-use super::walk::{Want, is_reference};
+use super::walk::Want;
 
 impl<'a> Lowering<'_, 'a> {
     /// Lowers a call. `binding` is the variable that it initialises, which may be a view of something immutable as
@@ -43,17 +43,17 @@ impl<'a> Lowering<'_, 'a> {
 
     fn arguments(&mut self, call: Node<'a>, params: Node<'a>) -> Node<'a> {
         let mut next_param: usize = 0;
-        self.map_indexed(call, |this, index, argument| {
+        self.arena.map_indexed(call, |index, argument| {
             if index == 0 {
-                return this.value(argument);
+                return self.value(argument);
             }
             let ty: Node<'a> = Local::of(params.kid(next_param)).ty;
             next_param += usize::from(!ty.is(Tag::Varargs));
-            if !is_reference(ty) {
-                return this.lower(argument, Want::Value, ty);
+            if !ty.is_reference() {
+                return self.lower(argument, Want::Value, ty);
             }
-            this.check_not_read_only_view(argument);
-            this.lower(argument, Want::Mutable, ty)
+            self.check_not_read_only_view(argument);
+            self.lower(argument, Want::Mutable, ty)
         })
     }
 }

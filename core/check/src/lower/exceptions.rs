@@ -4,8 +4,8 @@
 use aowlsem_ir::{Local, Syntax};
 use aowlsem_nif::{Arena, Node, NodeList, Pos, Sym, SymParts, Tag};
 
+use super::Lowering;
 use super::routines::Rights;
-use super::{Lowering, system_sym};
 
 /// The type that a handler catches; `.` if it catches everything.
 fn caught_type(handler: Node<'_>) -> Node<'_> {
@@ -19,7 +19,7 @@ fn exception_type(arena: Arena<'_>, pos: Pos) -> Node<'_> {
 
 impl<'a> Lowering<'_, 'a> {
     fn system_name(&mut self, name: &str, pos: Pos) -> Node<'a> {
-        Node::sym(system_sym(self.program, name), pos)
+        Node::sym(self.program.system_sym(name), pos)
     }
 
     fn set_current_exception(&mut self, value: Node<'a>, pos: Pos) -> Node<'a> {

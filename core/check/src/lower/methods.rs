@@ -1,6 +1,6 @@
 //! The table of methods that the declaration of a class carries for the backend and for importers.
 
-use aowlsem_ir::{Classify, Hook, Local, Mangler, Program, Signature, Syntax, TypeDecl};
+use aowlsem_ir::{Hook, Local, Mangler, Program, Signature, Syntax, TypeDecl};
 use aowlsem_nif::{Arena, Name, Node, NodeList, Pos, Sym, Tag};
 
 #[derive(Clone, Copy, Debug)]
@@ -20,8 +20,7 @@ pub fn method_key<'a>(program: &mut Program<'a>, name: Name, routine: Node<'a>) 
     // The first parameter is the class, which an override changes.
     params.kids_from(1).iter().for_each(|&param| mangler.add(Local::of(param).ty));
     mangler.add(result);
-    let convention = pragmas.kids().iter().rfind(|pragma| pragma.is_calling_convention());
-    mangler.keyword(convention.map_or(Tag::Nimcall, |pragma| pragma.tag()).text());
+    mangler.keyword(pragmas.calling_convention().text());
     match pragmas.pragma(Tag::Raises) {
         Some(raises) => {
             mangler.keyword("raises");

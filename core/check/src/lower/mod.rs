@@ -16,7 +16,7 @@ mod storage;
 mod walk;
 
 use aowlsem_ir::{HookSet, Locals, Program};
-use aowlsem_nif::{Arena, IdTable, Name, Node, NodeList, Pos, Sym, SymParts};
+use aowlsem_nif::{Arena, IdTable, Name, Node, NodeList, Pos, Sym};
 use rustc_hash::FxHashMap;
 
 use self::blame::Whereabouts;
@@ -86,10 +86,4 @@ pub fn lower_module<'a>(
         statements.extend(hooks.into_routines(lowering.program));
     }
     arena.like(tree, &statements)
-}
-
-/// The first symbol of `std/system` that has this name.
-fn system_sym(program: &mut Program<'_>, name: &str) -> Sym {
-    let parts = SymParts::global(program.intern(name), 0, Name::SYSTEM_MODULE);
-    program.pools.symbols.intern(parts)
 }

@@ -4,7 +4,6 @@ use aowlsem_ir::{Classify, Syntax, builtin};
 use aowlsem_nif::{Node, Tag};
 
 use super::Lowering;
-use super::walk::is_reference;
 
 impl<'a> Lowering<'_, 'a> {
     /// Only data pointers count: the backend rewrites routine types, and would leave a stale one here.
@@ -32,7 +31,7 @@ impl<'a> Lowering<'_, 'a> {
         match target.tag() {
             Par => whole,
             At | ArrayAt | PointerAt if whole.is_modifier() || whole.is(Sym) => builtin::AUTO,
-            Deref if is_reference(whole) => whole.kid(0),
+            Deref if whole.is_reference() => whole.kid(0),
             _ => self.program.type_of_part(whole, target),
         }
     }

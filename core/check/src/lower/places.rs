@@ -6,7 +6,7 @@ use aowlsem_nif::{Node, Sym, Tag};
 
 use super::Lowering;
 use super::routines::Rights;
-use super::walk::{Want, is_reference};
+use super::walk::Want;
 
 /// A lowered location, and the type that it had before.
 type Located<'a> = (Node<'a>, Node<'a>);
@@ -33,16 +33,14 @@ impl<'a> Lowering<'_, 'a> {
         let base: Node<'a> = path.kid(0);
         let (new_base, whole): Located<'a> = match base.tag() {
             Tag::Sym => self.name(base, Want::Value),
-            Tag::Dot | Tag::DerefDot | Tag::At | Tag::ArrayAt | Tag::TupleAt | Tag::PointerAt => {
-                self.path(base, Want::Value)
-            }
+            tag if tag.is_selection() => self.path(base, Want::Value),
             _ => (self.value(base), self.program.type_of(&mut self.locals, base)),
         };
         let (lowered, ty): Located<'a> = if matches!(path.tag(), Tag::Dot | Tag::DerefDot) {
             (self.replaced(path, 0, new_base), self.field_type(whole, path.kid(1)))
         } else {
             let lowered =
-                self.map_indexed(path, |this, index, kid| if index == 0 { new_base } else { this.value(kid) });
+                self.arena.map_indexed(path, |index, kid| if index == 0 { new_base } else { self.value(kid) });
             (lowered, self.program.type_of_part(whole, path))
         };
         (self.fitted(path, lowered, ty, want), ty)
@@ -65,7 +63,7 @@ impl<'a> Lowering<'_, 'a> {
     fn fitted(&mut self, original: Node<'a>, lowered: Node<'a>, ty: Node<'a>, want: Want) -> Node<'a> {
         if want.is_address() {
             self.address_of(original, lowered, ty, want)
-        } else if is_reference(ty) && (ty.is(Tag::Out) || !self.is_view(ty.kid(0))) {
+        } else if ty.is_reference() && (ty.is(Tag::Out) || !self.is_view(ty.kid(0))) {
             self.arena.tree(Tag::HiddenDeref, original.pos(), &[lowered])
         } else {
             lowered
@@ -73,10 +71,10 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     fn address_of(&mut self, original: Node<'a>, lowered: Node<'a>, ty: Node<'a>, want: Want) -> Node<'a> {
-        if want == Want::Mutable || is_reference(ty) {
+        if want == Want::Mutable || ty.is_reference() {
             self.require_mutable(original, want);
         }
-        if is_reference(ty) { lowered } else { self.arena.tree(Tag::HiddenAddr, original.pos(), &[lowered]) }
+        if ty.is_reference() { lowered } else { self.arena.tree(Tag::HiddenAddr, original.pos(), &[lowered]) }
     }
 
     fn require_mutable(&mut self, location: Node<'a>, want: Want) {

@@ -9,17 +9,10 @@ use super::routines::is_pure_kind;
 use super::walk::Want;
 use crate::errors::Problem;
 
-/// The position of the name in a declaration.
-fn name_pos(decl: Node<'_>) -> Pos {
-    decl.kid(0).pos().or(decl.pos())
-}
-
 /// The position of the first token of a path, since that of `a.b` is its dot's.
 fn start_pos(expr: Node<'_>) -> Pos {
     match expr.tag() {
-        Tag::Dot | Tag::DerefDot | Tag::At | Tag::ArrayAt | Tag::TupleAt | Tag::PointerAt | Tag::HiddenDeref => {
-            start_pos(expr.kid(0)).or(expr.pos())
-        }
+        tag if tag.is_selection() || tag == Tag::HiddenDeref => start_pos(expr.kid(0)).or(expr.pos()),
         Tag::HiddenCall | Tag::HiddenConv => start_pos(expr.kid(1)).or(expr.pos()),
         _ => expr.pos(),
     }
@@ -86,7 +79,7 @@ impl<'a> Lowering<'_, 'a> {
             }
             _ => ("is declared immutable here", format!("declare it with `var {name}` to allow changes")),
         };
-        problem.label(name_pos(root), format!("`{name}` {reason}")).help(help)
+        problem.label(root.name_pos(), format!("`{name}` {reason}")).help(help)
     }
 
     #[cold]
@@ -153,7 +146,7 @@ impl<'a> Lowering<'_, 'a> {
         let problem: Problem = if is_from_first_param {
             let ty: String = self.program.show_type(Local::of(first).ty);
             problem
-                .label(name_pos(first), format!("`{name}` is passed by value, so it ends with the call"))
+                .label(first.name_pos(), format!("`{name}` is passed by value, so it ends with the call"))
                 .help(format!("declare it as `{name}: var {ty}`, or return a copy"))
         } else {
             problem
@@ -166,7 +159,7 @@ impl<'a> Lowering<'_, 'a> {
     #[cold]
     pub(super) fn report_capture(&mut self, name: Node<'a>, decl: Node<'a>) {
         let message: String = format!("`{}` belongs to an enclosing routine, and this is no closure", self.show(name));
-        let problem: Problem = problem_at(Code::BadCapture, name, message).label(name_pos(decl), "declared here");
+        let problem: Problem = problem_at(Code::BadCapture, name, message).label(decl.name_pos(), "declared here");
         self.report(problem.help("mark the inner routine `{.closure.}`, or pass the value as a parameter"));
     }
 
@@ -181,14 +174,14 @@ impl<'a> Lowering<'_, 'a> {
             }
             _ => (format!("`{name}` is marked `noSideEffect`"), "remove the `noSideEffect` pragma".to_owned()),
         };
-        self.report(problem.label(name_pos(routine), reason).help(help));
+        self.report(problem.label(routine.name_pos(), reason).help(help));
     }
 
     #[cold]
     pub(super) fn report_global_use(&mut self, name: Node<'a>, decl: Node<'a>) {
         let message: String =
             format!("cannot use the global variable `{}` where side effects are forbidden", self.show(name));
-        self.report_side_effect(problem_at(Code::SideEffect, name, message).label(name_pos(decl), "declared here"));
+        self.report_side_effect(problem_at(Code::SideEffect, name, message).label(decl.name_pos(), "declared here"));
     }
 
     #[cold]

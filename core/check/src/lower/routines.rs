@@ -1,11 +1,11 @@
 //! Routines: what their bodies may do, and how they return.
 
-use aowlsem_ir::{Routine, Syntax};
+use aowlsem_ir::{Classify, Routine, Syntax};
 use aowlsem_nif::{Node, Sym, Tag};
 
 use super::Lowering;
 use super::blame::Whereabouts;
-use super::walk::{Want, is_reference};
+use super::walk::Want;
 
 bitflags::bitflags! {
     /// What the code being lowered is allowed to do.
@@ -49,7 +49,7 @@ impl Frame<'_> {
 
     /// What `result` and `return` want of their value.
     pub fn returned(&self) -> Want {
-        if is_reference(self.result_type) { Want::Borrowed } else { Want::Value }
+        if self.result_type.is_reference() { Want::Borrowed } else { Want::Value }
     }
 
     pub fn is_result(&self, node: Node<'_>) -> bool {
@@ -150,7 +150,7 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     pub(super) fn yield_statement(&mut self, statement: Node<'a>) -> Node<'a> {
-        let want: Want = if is_reference(self.frame.result_type) { Want::Borrowed } else { Want::Yielded };
+        let want: Want = if self.frame.result_type.is_reference() { Want::Borrowed } else { Want::Yielded };
         self.arena.map(statement, |value| self.lower(value, want, Node::EMPTY))
     }
 }

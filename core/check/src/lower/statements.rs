@@ -4,7 +4,7 @@ use aowlsem_ir::{Classify, Local, Syntax};
 use aowlsem_nif::{Node, Pos, Tag};
 
 use super::Lowering;
-use super::walk::{Want, is_reference};
+use super::walk::Want;
 
 impl<'a> Lowering<'_, 'a> {
     pub(super) fn variable(&mut self, decl: Node<'a>) -> Node<'a> {
@@ -16,7 +16,7 @@ impl<'a> Lowering<'_, 'a> {
             return decl;
         }
         let local: Local<'a> = Local::of(decl);
-        let want: Want = if is_reference(local.ty) { Want::Mutable } else { Want::Value };
+        let want: Want = if local.ty.is_reference() { Want::Mutable } else { Want::Value };
         let value: Node<'a> = if decl.is(Tag::PatternVar) {
             let field: Node<'a> = self.value(local.value);
             self.arena.tree(Tag::HiddenAddr, local.value.pos(), &[field])
@@ -72,7 +72,7 @@ impl<'a> Lowering<'_, 'a> {
         for &variable in variables.kids() {
             if !variable.is_local() {
                 self.mark_read_only(variable, binding);
-            } else if is_reference(Local::of(variable).ty) {
+            } else if Local::of(variable).ty.is_reference() {
                 self.read_only_views.extend(variable.declared_sym().map(|view| (view, binding)));
             }
         }

@@ -25,17 +25,11 @@ impl Want {
     /// What is wanted for a member of type `ty`, when `self` is wanted for its object or tuple.
     fn for_member(self, ty: Node<'_>) -> Want {
         match self {
-            _ if !is_reference(ty) => Want::Value,
+            _ if !ty.is_reference() => Want::Value,
             Want::Yielded => Want::Borrowed,
             _ => Want::Mutable,
         }
     }
-}
-
-/// Whether a location of type `ty` holds the address of its value.
-#[inline]
-pub fn is_reference(ty: Node<'_>) -> bool {
-    matches!(ty.tag(), Tag::Mut | Tag::Out | Tag::Lent)
 }
 
 /// Whether parts of `node` are sound even if others have errors.
@@ -61,20 +55,6 @@ impl<'a> Lowering<'_, 'a> {
     /// Lowers every child as a value.
     pub(super) fn values(&mut self, node: Node<'a>) -> Node<'a> {
         self.arena.map(node, |kid| self.value(kid))
-    }
-
-    /// `node` with each child passed through `change`, which is also given its index.
-    #[inline]
-    pub(super) fn map_indexed(
-        &mut self,
-        node: Node<'a>,
-        mut change: impl FnMut(&mut Self, usize, Node<'a>) -> Node<'a>,
-    ) -> Node<'a> {
-        let mut count: usize = 0;
-        self.arena.map(node, |kid| {
-            count += 1;
-            change(self, count - 1, kid)
-        })
     }
 
     /// `node` with `kid` at `index`. Nothing is allocated if it is there already.
@@ -125,11 +105,11 @@ impl<'a> Lowering<'_, 'a> {
             }
             Par | Kv => self.arena.map(node, |kid| self.lower(kid, want, slot)),
             EnsureMove => self.arena.map(node, |kid| self.lower(kid, Want::Value, slot)),
-            Expr => self.map_indexed(node, |this, index, kid| {
-                if index + 1 == node.kids().len() { this.lower(kid, want, slot) } else { this.value(kid) }
+            Expr => self.arena.map_indexed(node, |index, kid| {
+                if index + 1 == node.kids().len() { self.lower(kid, want, slot) } else { self.value(kid) }
             }),
-            Copy | WasMoved | SinkHook | Trace => self.map_indexed(node, |this, index, kid| {
-                this.lower(kid, if index == 0 { Want::Mutable } else { Want::Value }, Node::EMPTY)
+            Copy | WasMoved | SinkHook | Trace => self.arena.map_indexed(node, |index, kid| {
+                self.lower(kid, if index == 0 { Want::Mutable } else { Want::Value }, Node::EMPTY)
             }),
             Const => {
                 let decl: Node<'a> = self.variable(node);
@@ -153,7 +133,7 @@ impl<'a> Lowering<'_, 'a> {
 
     /// Lowers the children after the first, which is a type.
     fn operands(&mut self, node: Node<'a>, want: Want, slot: Node<'a>) -> Node<'a> {
-        self.map_indexed(node, |this, index, kid| if index == 0 { kid } else { this.lower(kid, want, slot) })
+        self.arena.map_indexed(node, |index, kid| if index == 0 { kid } else { self.lower(kid, want, slot) })
     }
 
     /// Lowers a member of a constructor, which may be named.
@@ -163,18 +143,18 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     fn object_constructor(&mut self, node: Node<'a>, want: Want) -> Node<'a> {
-        self.map_indexed(node, |this, index, member| {
+        self.arena.map_indexed(node, |index, member| {
             if index == 0 {
                 return member;
             }
-            let ty: Node<'a> = this.field_type(node.kid(0), member.kid(0));
-            this.member(member, want, ty)
+            let ty: Node<'a> = self.field_type(node.kid(0), member.kid(0));
+            self.member(member, want, ty)
         })
     }
 
     fn tuple_constructor(&mut self, node: Node<'a>, want: Want) -> Node<'a> {
-        self.map_indexed(node, |this, index, member| match index.checked_sub(1) {
-            Some(position) => this.member(member, want, tuple_member_type(node.kid(0).kid(position))),
+        self.arena.map_indexed(node, |index, member| match index.checked_sub(1) {
+            Some(position) => self.member(member, want, tuple_member_type(node.kid(0).kid(position))),
             None => member,
         })
     }

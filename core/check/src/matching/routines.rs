@@ -7,11 +7,6 @@ use super::unify::Infer;
 use super::{Matcher, Reason, Step};
 use crate::checker::Checker;
 
-fn calling_convention(pragmas: Node<'_>) -> Tag {
-    let mut tags = pragmas.kids().iter().filter_map(|pragma| pragma.pragma_tag());
-    tags.rfind(|tag| tag.is_calling_convention()).unwrap_or(Tag::Nimcall)
-}
-
 impl<'a> Matcher<'_, 'a> {
     /// Matches two routine types, of which either may be a whole declaration.
     pub(super) fn routine_type(&mut self, formal: Node<'a>, actual: Node<'a>) -> bool {
@@ -25,8 +20,8 @@ impl<'a> Matcher<'_, 'a> {
     }
 
     fn routine_pragmas(&mut self, wanted: Node<'a>, given: Node<'a>) -> bool {
-        let convention: Tag = calling_convention(given);
-        if calling_convention(wanted) != convention {
+        let convention: Tag = given.calling_convention();
+        if wanted.calling_convention() != convention {
             return self.refuse(Reason::Pragma(Tag::CallConv));
         }
         let differs = |pragma: &Tag| wanted.has_pragma(*pragma) != given.has_pragma(*pragma);

@@ -1,5 +1,6 @@
 //! Generic parameters that stand for values. They are bound where they stand alone, and never solved for.
 
+use aowlsem_ir::Syntax;
 use aowlsem_nif::{Node, Sym, Tag};
 
 use super::unify::Infer;
@@ -99,7 +100,7 @@ impl<'a> Matcher<'_, 'a> {
             Tag::FloatLit => ty.is(Tag::Float),
             _ if arg.is(Tag::Suffixed) => false,
             Tag::CharLit => ty.is(Tag::Char),
-            Tag::StrLit => ty.as_sym() == Some(Sym::STRING),
+            Tag::StrLit => ty.is_string(),
             Tag::True | Tag::False => ty.is(Tag::Bool),
             Tag::Sym => return self.named_static_value(ty, arg),
             _ if self.checker.is_spelled_constant(arg) && self.checker.is_static_type(ty, arg.kid(0)) => true,

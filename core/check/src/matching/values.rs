@@ -76,9 +76,7 @@ impl<'a> Matcher<'_, 'a> {
             Tag::RangeType => self.unify(formal.kid(0), actual.peel(Tag::RangeType), Infer::Formal),
             Tag::Array => self.array(formal, actual),
             Tag::Set | Tag::UncheckedArray => self.unify(formal, actual, Infer::Formal),
-            Tag::CString if actual.as_sym() == Some(Sym::STRING) => {
-                final_expr(value.node).is(Tag::StrLit) && self.convert(formal)
-            }
+            Tag::CString if actual.is_string() => final_expr(value.node).is(Tag::StrLit) && self.convert(formal),
             Tag::Pointer if matches!(actual.tag(), Tag::Ptr | Tag::CString) || actual.is_routine_type() => {
                 self.convert(formal)
             }
@@ -105,8 +103,7 @@ impl<'a> Matcher<'_, 'a> {
             return self.value(formal.kid(0), Typed::new(value.node, value.ty.kid(0)));
         }
         self.passing = Some(formal.tag());
-        let selects_overload: bool =
-            matches!(formal.tag(), Tag::Mut | Tag::Out) && self.checker.has(Features::VAR_T_OVERLOADS);
+        let selects_overload: bool = formal.is_writable() && self.checker.has(Features::VAR_T_OVERLOADS);
         self.value(formal.kid(0), value)
             && (!selects_overload || self.checker.is_rooted_in_variable(value.node) || self.refuse(Reason::NotMutable))
     }
@@ -189,8 +186,7 @@ impl<'a> Matcher<'_, 'a> {
 
     /// With no expected type, a branch of a `ref object` sum type constructs only the object behind the `ref`.
     fn allocated(&mut self, formal: Node<'a>, object: Node<'a>) -> bool {
-        let name = object.peel(Tag::At).as_sym().map(|sym| self.checker.base_name(sym));
-        if !name.is_some_and(|name| self.checker.names().bytes(name).ends_with(b".Obj")) {
+        if !self.checker.is_unnamed_object(object) {
             return false;
         }
         let reference: Node<'a> =
@@ -240,9 +236,7 @@ impl<'a> Checker<'a> {
     fn is_rooted_in_variable(&mut self, mut node: Node<'a>) -> bool {
         loop {
             node = match node.tag() {
-                Tag::Dot | Tag::DerefDot | Tag::At | Tag::ArrayAt | Tag::TupleAt | Tag::PointerAt | Tag::Par => {
-                    node.kid(0)
-                }
+                tag if tag.is_selection() || tag == Tag::Par => node.kid(0),
                 Tag::DistinctConv | Tag::BaseObj => node.last_kid(),
                 _ => break,
             };
@@ -254,7 +248,7 @@ impl<'a> Checker<'a> {
         }
         self.local_decl(node).is_some_and(|local| match local.kind {
             Tag::Var | Tag::GlobalVar | Tag::ThreadVar | Tag::Result | Tag::Cursor | Tag::PatternVar => true,
-            Tag::Param => matches!(local.ty.tag(), Tag::Mut | Tag::Out | Tag::Lent),
+            Tag::Param => local.ty.is_reference(),
             _ => false,
         })
     }

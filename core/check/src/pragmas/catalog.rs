@@ -1,6 +1,6 @@
 //! The built-in pragmas, what each takes, and how a written pragma is taken apart.
 
-use aowlsem_ir::{Classify, Syntax};
+use aowlsem_ir::{Classify, Syntax, same_word};
 use aowlsem_nif::{Name, Node, Pos, Tag};
 
 use crate::checker::Checker;
@@ -93,19 +93,13 @@ impl<'a> Written<'a> {
     }
 }
 
-fn without_style(text: &[u8]) -> impl Iterator<Item = u8> {
-    text.iter().filter(|&&byte| byte != b'_').map(u8::to_ascii_lowercase)
-}
-
-/// The built-in pragma that `text` spells in some case and with any underscores.
-fn builtin_in_any_style(text: &[u8]) -> Option<(Tag, Family)> {
-    let mut known = Tag::SPELLED.iter().filter_map(|&tag| Some((tag, family(tag)?)));
-    known.find(|(tag, _)| without_style(tag.text().as_bytes()).eq(without_style(text)))
+fn builtins() -> impl Iterator<Item = (Tag, Family)> {
+    Tag::SPELLED.iter().filter_map(|&tag| Some((tag, family(tag)?)))
 }
 
 /// The built-in pragma that `text` is most likely a misspelling of.
 pub(super) fn similar_builtin(text: &str) -> Option<&'static str> {
-    let known = Tag::SPELLED.iter().filter(|&&tag| family(tag).is_some()).map(|tag| tag.text());
+    let known = builtins().map(|(tag, _)| tag.text());
     let scored = known.map(|known| (strsim::osa_distance(&known.to_lowercase(), &text.to_lowercase()), known));
     scored.min().filter(|&(edits, _)| edits <= (text.len() / 3).min(2)).map(|(_, known)| known)
 }
@@ -116,11 +110,11 @@ impl<'a> Checker<'a> {
     pub(super) fn builtin_pragma(&self, pragma: Written<'a>) -> Option<(Tag, Family)> {
         pragma.builtin().or_else(|| {
             let name: Name = pragma.head.as_ident().filter(|_| self.has(Features::IGNORE_STYLE))?;
-            builtin_in_any_style(self.names().bytes(name))
+            builtins().find(|(tag, _)| same_word(tag.text(), &self.names().text(name)))
         })
     }
 }
 
 pub fn builtin_pragma_names() -> impl Iterator<Item = Name> {
-    Tag::SPELLED.iter().filter(|&&tag| family(tag).is_some()).map(|&tag| Name::of(tag))
+    builtins().map(|(tag, _)| Name::of(tag))
 }

@@ -2,13 +2,13 @@
 
 use aowlsem_nif::{Arena, Node, Pos, Tag};
 
-/// The child of a magic whose calls get the type of their operands as a first child.
-const TAKES_TYPE: i64 = -3;
+/// In the tree of a magic, stands for the type of the operands, which its calls get as a first child.
+pub const OPERAND_TYPE: i64 = -3;
 
 /// The tree for the magic `name`, where `int` has `bits` bits.
 pub(super) fn magic_tree<'a>(arena: Arena<'a>, name: &[u8], bits: u32) -> Option<Node<'a>> {
     let name: &str = std::str::from_utf8(name).ok()?;
-    let numbered = typed_operation(name).map(|tag| (tag, TAKES_TYPE)).or_else(|| sized_type(name, bits));
+    let numbered = typed_operation(name).map(|tag| (tag, OPERAND_TYPE)).or_else(|| sized_type(name, bits));
     match numbered {
         Some((tag, number)) => Some(arena.tree(tag, Pos::NONE, &[Node::int(number, Pos::NONE)])),
         None => operation(name).or_else(|| type_constructor(name)).map(|tag| Node::leaf(tag, Pos::NONE)),

@@ -13,6 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::build::BuildDirectives;
 pub use self::catalog::builtin_pragma_names;
+pub use self::magic_names::OPERAND_TYPE;
 
 /// The checked pragmas of a declaration, and what the rest of it depends on.
 #[derive(Clone, Copy, Debug)]

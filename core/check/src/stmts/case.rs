@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use aowlsem_diag::Code;
 use aowlsem_ir::builtin::AUTO;
 use aowlsem_ir::{Classify, Local, Syntax};
-use aowlsem_nif::{Name, Node, Pos, Sym, Tag};
+use aowlsem_nif::{Name, Node, Pos, Tag};
 use rustc_hash::FxHashMap;
 
 use crate::checker::{Allow, Checker, Typed};
@@ -23,7 +23,7 @@ pub struct Labels<'a> {
 
 impl Labels<'_> {
     fn is_for_strings(&self) -> bool {
-        self.ty.is(Tag::CString) || self.ty.as_sym() == Some(Sym::STRING)
+        self.ty.is(Tag::CString) || self.ty.is_string()
     }
 
     /// The place of a label that has one of these ordinals.
@@ -126,7 +126,7 @@ impl<'a> Checker<'a> {
             return self.cover(checked, node.pos(), ordinal.zip(ordinal), labels);
         }
         let members = set.kids_from(1).iter().map(|&member| {
-            let [first, last] = if member.is(Tag::Range) { member.parts() } else { [member, member] };
+            let [first, last] = member.ends();
             self.cover(member, node.pos(), first.ordinal().zip(last.ordinal()), labels)
         });
         let members: Vec<Node<'a>> = members.collect();

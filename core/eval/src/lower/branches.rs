@@ -202,7 +202,7 @@ impl<'a> Lowerer<'_, 'a> {
         let mut tests: Vec<(Value, Value, Label)> = Vec::new();
         for &(ranges, label) in choices {
             for &choice in ranges.kids() {
-                let ends: [Node<'a>; 2] = if choice.is(Tag::Range) { choice.parts() } else { [choice, choice] };
+                let ends: [Node<'a>; 2] = choice.ends();
                 tests.push((self.plain_value(ends[0])?, self.plain_value(ends[1])?, label));
             }
         }

@@ -180,7 +180,7 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// Ends the program through the routine of `std/system` that reports a failed check, if there is one.
     pub fn fail_through(&mut self, reporter: &str, args: &[Value], problem: &str) -> Outcome<()> {
-        let reporter: Sym = self.system_sym(reporter);
+        let reporter: Sym = self.machine.program().system_sym(reporter);
         if self.machine.program().decl(reporter).is_routine() {
             self.call_named(reporter, args)?;
         } else {

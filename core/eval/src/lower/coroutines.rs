@@ -105,7 +105,8 @@ impl<'a> Lowerer<'_, 'a> {
     fn state_for(&mut self, resume: FunctionId, cell: Option<ExprId>) -> Outcome<ExprId> {
         let allocate = |this: &mut Self| -> Outcome<ExprId> {
             let size: ExprId = this.constant(this.machine.state.functions[resume].state_size.into());
-            let (state, base) = (this.native(Native::AllocateZeroed, &[size]), this.system_sym("CoroutineBase"));
+            let (state, base) =
+                (this.native(Native::AllocateZeroed, &[size]), this.machine.program().system_sym("CoroutineBase"));
             let base: Ty = this.machine.resolve_named(base)?;
             this.set_class(base, state)?;
             this.store_word(state, SELF, state);
@@ -231,7 +232,7 @@ impl<'a> Lowerer<'_, 'a> {
         if self.coroutine.is_some() {
             self.suspend(next)?;
         } else {
-            let complete: Sym = self.system_sym("complete");
+            let complete: Sym = self.machine.program().system_sym("complete");
             self.call_named(complete, &[next])?;
         }
         let error: Option<ExprId> = signature.raises.then(|| self.body.offset(outputs, size - 8));
@@ -257,7 +258,7 @@ impl<'a> Lowerer<'_, 'a> {
         if kind == Some(Coroutine::PassiveIterator) {
             self.add_cleanup(Cleanup::Free(state));
         }
-        let (done, advance) = (self.body.new_label(), self.system_sym("advance"));
+        let (done, advance) = (self.body.new_label(), self.machine.program().system_sym("advance"));
         self.repeat(|this| {
             let after: Value = this.call_named(advance, &[next])?;
             this.store(next.expr, after)?;

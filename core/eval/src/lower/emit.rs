@@ -1,6 +1,6 @@
 //! Building statements and values.
 
-use aowlsem_nif::{Name, Node, Sym, SymParts};
+use aowlsem_nif::Node;
 
 use super::{Lowerer, Note, Owner, Value};
 use crate::failure::{Outcome, invalid};
@@ -252,11 +252,5 @@ impl<'a> Lowerer<'_, 'a> {
     pub fn function_address(&mut self, origin: Origin) -> ExprId {
         let address: u64 = self.machine.function(origin).address();
         self.constant(address)
-    }
-
-    /// The first symbol of `std/system` with this name.
-    pub fn system_sym(&mut self, name: &str) -> Sym {
-        let base: Name = self.machine.program().intern(name);
-        self.machine.program().pools.symbols.intern(SymParts::global(base, 0, Name::SYSTEM_MODULE))
     }
 }

@@ -162,7 +162,7 @@ impl<'a> Lowerer<'_, 'a> {
         {
             return Some(Builtin::Native(native));
         }
-        if !pragmas.has_pragma(Tag::ImportC) && !pragmas.has_pragma(Tag::ImportCpp) {
+        if !pragmas.is_imported() {
             let is_native: bool = self.machine.is_in_native_module(sym)
                 && self.declared_in_root(sym).is_none()
                 && self.machine.crosses_to_native(head).unwrap_or(false);
@@ -357,7 +357,7 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// Native code has its own output buffer, so ours is emptied before that runs.
     pub fn flush_output(&mut self) -> Outcome<()> {
-        let flush: Sym = self.system_sym(crate::runner::FLUSH_ROUTINE);
+        let flush: Sym = self.machine.program().system_sym(crate::runner::FLUSH_ROUTINE);
         self.call_named(flush, &[]).map(drop)
     }
 }

@@ -33,7 +33,7 @@ impl<'a> Lowerer<'_, 'a> {
         self.pos = pos;
         let count: usize =
             self.body.stmts[start..].iter().filter(|stmt| !matches!(stmt.action, Action::Note(_))).count();
-        self.body.stmts.extend(self.steps_for(count.min(600)));
+        self.body.stmts.extend(self.steps_for(count));
         self.jump(top);
         self.note(Note::Join { is_exhaustive: false });
         Ok(())

@@ -196,7 +196,7 @@ impl<'a> Lowerer<'_, 'a> {
         }
         self.defer(|this| {
             let expr: ExprId = this.settle(value.expr);
-            this.finish_moves()?;
+            this.finish_moves_from(0)?;
             Ok(Value { expr, ..value })
         })
     }
@@ -210,9 +210,5 @@ impl<'a> Lowerer<'_, 'a> {
             })?;
         }
         Ok(())
-    }
-
-    fn finish_moves(&mut self) -> Outcome<()> {
-        self.finish_moves_from(0)
     }
 }

@@ -10,6 +10,8 @@ use crate::types::{Passing, Signature, Ty};
 
 /// How many statements cost one step.
 const STATEMENTS_PER_STEP: usize = 6;
+/// Of a longer body, most is in branches that one run does not take.
+const MAX_COUNTED_STATEMENTS: usize = 600;
 
 impl<'a> Lowerer<'_, 'a> {
     pub fn routine(&mut self, sym: Sym) -> Outcome<()> {
@@ -162,7 +164,7 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// The steps that running `count` statements costs, if steps are counted.
     pub fn steps_for(&self, count: usize) -> Option<Stmt> {
-        let action = Action::Steps(1 + (count / STATEMENTS_PER_STEP) as u32);
+        let action = Action::Steps(1 + (count.min(MAX_COUNTED_STATEMENTS) / STATEMENTS_PER_STEP) as u32);
         self.machine.state.options.limits.steps.map(|_| Stmt { action, pos: self.pos })
     }
 
@@ -174,7 +176,7 @@ impl<'a> Lowerer<'_, 'a> {
         self.elide_hooks();
         let stmts: Vec<Stmt> = std::mem::take(&mut self.body.stmts);
         self.pos = stmts[0].pos;
-        self.body.stmts.extend(self.steps_for(stmts.len().min(600)));
+        self.body.stmts.extend(self.steps_for(stmts.len()));
         self.dispatch_on_state()?;
         if let Some(flag) = self.overflow_flag {
             let address: ExprId = self.body.address(flag);

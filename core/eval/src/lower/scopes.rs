@@ -177,7 +177,8 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// A bare `raise` passes on the exception in `exc`, under the code that stands for one.
     pub fn raise_stmt(&mut self, value: Node<'a>) -> Outcome<()> {
-        let value: Node<'a> = if value.is_empty() { Node::sym(self.system_sym("Failure"), self.pos) } else { value };
+        let value: Node<'a> =
+            if value.is_empty() { Node::sym(self.machine.program().system_sym("Failure"), self.pos) } else { value };
         let code: ExprId = self.scalar(value)?;
         self.raise(code)
     }

@@ -5,7 +5,7 @@ use std::io;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use aowlsem_check::NativeRun;
 use aowlsem_diag::Code;
@@ -13,6 +13,7 @@ use aowlsem_eval::Limits;
 
 use super::confine::Access;
 use crate::fault::{Fallible, fault, unwritable, with_help};
+use crate::toolchain;
 
 /// Native code counts no steps, so it gets a second of processor time for this many.
 const STEPS_PER_SECOND: u64 = 40_000_000;
@@ -75,12 +76,8 @@ fn set_limits(command: &mut Command, seconds: u64, memory: u64) {
 
 /// The child's status; none if it had to be stopped, with all that it started.
 fn wait(mut child: Child, patience: Duration) -> io::Result<Option<ExitStatus>> {
-    let start: Instant = Instant::now();
-    while start.elapsed() < patience {
-        if let Some(status) = child.try_wait()? {
-            return Ok(Some(status));
-        }
-        std::thread::sleep((start.elapsed() / 8).clamp(Duration::from_micros(200), Duration::from_millis(50)));
+    if let Some(status) = toolchain::wait(&mut child, patience)? {
+        return Ok(Some(status));
     }
     // SAFETY: the child leads this group and has not been waited for, so the id is still its own.
     unsafe { libc::killpg(child.id() as libc::pid_t, libc::SIGKILL) };

@@ -5,13 +5,13 @@ use std::io;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use aowlsem_diag::Code;
 
 use crate::fault::unreadable;
 use crate::search::working_dir;
-use crate::{Fallible, Installation, Options, fault};
+use crate::{Fallible, Installation, Options, fault, toolchain};
 
 /// How much of a differing line is shown.
 const MAX_SHOWN: usize = 200;
@@ -138,7 +138,10 @@ impl Crosscheck {
         let mut run = || {
             let mut child: Child =
                 command.stdin(Stdio::null()).stdout(File::create(&out)?).stderr(File::create(&err)?).spawn()?;
-            let status: Option<ExitStatus> = wait(&mut child, self.timeout)?;
+            let status: Option<ExitStatus> = toolchain::wait(&mut child, self.timeout)?;
+            if status.is_none() {
+                child.kill().and_then(|()| child.wait())?;
+            }
             let status: Option<i32> =
                 status.and_then(|status| status.code().or(status.signal().map(|signal| 128 + signal)));
             Ok(Behaviour {
@@ -166,17 +169,6 @@ fn driver_flags(options: &Options) -> Vec<String> {
         options.engines.bound_checks.map(|is_on| format!("--boundchecks:{}", if is_on { "on" } else { "off" })),
     );
     flags
-}
-
-fn wait(child: &mut Child, timeout: Duration) -> io::Result<Option<ExitStatus>> {
-    let start = Instant::now();
-    while start.elapsed() < timeout {
-        if let Some(status) = child.try_wait()? {
-            return Ok(Some(status));
-        }
-        std::thread::sleep((start.elapsed() / 8).clamp(Duration::from_millis(1), Duration::from_millis(50)));
-    }
-    child.kill().and_then(|()| child.wait()).map(|_| None)
 }
 
 impl Behaviour {

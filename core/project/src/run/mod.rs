@@ -11,7 +11,7 @@ use std::os::unix::ffi::OsStringExt;
 use std::rc::Rc;
 
 use aowlsem_diag::{Code, Diagnostic, Location};
-use aowlsem_eval::{CallFrame, Cause, Failure, Foreign, Limit, Runner};
+use aowlsem_eval::{CallFrame, Cause, Failure, Foreign, Runner};
 use aowlsem_ir::{Library, Program};
 use aowlsem_nif::{Arena, Name, Pools, Pos};
 use bumpalo::Bump;
@@ -109,24 +109,18 @@ fn describe(program: &Program<'_>, failure: &Failure) -> Diagnostic {
         let place = program.positions().place(pos)?;
         Some(Location { file: program.show_name(place.file), line: place.line, column: place.column })
     };
-    let (code, option): (Code, Option<&str>) = match failure.cause {
-        Cause::Limit(Limit::Steps(_)) => (Code::RunLimit, Some("--maxSteps")),
-        Cause::Limit(Limit::Depth(_)) => (Code::RunLimit, Some("--maxDepth")),
-        Cause::Limit(Limit::Memory(_)) => (Code::RunLimit, Some("--maxMemory")),
-        Cause::Limit(Limit::Stack) => (Code::RunLimit, None),
-        Cause::Unsupported(_) => (Code::Unsupported, None),
-        _ => (Code::RunFailed, None),
+    let code: Code = match failure.cause {
+        Cause::Limit(_) => Code::RunLimit,
+        Cause::Unsupported(_) => Code::Unsupported,
+        _ => Code::RunFailed,
     };
     let place: Location = failure.trace.iter().find_map(|frame| locate(frame.pos)).unwrap_or_default();
     let mut diagnostic = Diagnostic::error(code, place, failure.cause.to_string());
-    for repeats in failure.trace.chunk_by(|a, b| a == b) {
-        let CallFrame { routine, pos } = repeats[0];
-        let Some(Location { file, line, .. }) = locate(pos) else { continue };
+    diagnostic.notes = failure.notes(|CallFrame { routine, pos }| {
+        let Location { file, line, .. } = locate(pos)?;
         let within: String = routine.map(|sym| format!(" in `{}`", program.show_sym(sym))).unwrap_or_default();
-        let times: String = if repeats.len() > 1 { format!(", {} times", repeats.len()) } else { String::new() };
-        diagnostic.notes.push(format!("at {file}:{line}{within}{times}"));
-    }
-    diagnostic.notes.extend((failure.omitted > 0).then(|| format!("and {} more calls", failure.omitted)));
-    diagnostic.helps.extend(option.map(|option| format!("`{option}:N` sets this limit")));
+        Some(format!("{file}:{line}{within}"))
+    });
+    diagnostic.helps.extend(failure.help());
     diagnostic
 }

@@ -1,11 +1,10 @@
 //! The statements of a generated hook, which applies the same hook to each part of its type.
 
-use aowlsem_ir::{Hook, Local, Program, Routine, tuple_member_type};
+use aowlsem_ir::{Classify, Hook, Local, Program, Routine, tuple_member_type};
 use aowlsem_nif::{Arena, Node, Pos, Sym, Tag};
 
 use super::HookMaker;
 use super::need::ban_on;
-use crate::lower::system_sym;
 
 /// What a hook is applied to.
 #[derive(Clone, Copy)]
@@ -58,7 +57,7 @@ impl<'b, 'a> Builder<'b, 'a> {
 
     /// A call of the first routine of `std/system` that has this name.
     pub fn system_call(&mut self, routine: &str, argument: Node<'a>) -> Node<'a> {
-        let routine: Sym = system_sym(self.program, routine);
+        let routine: Sym = self.program.system_sym(routine);
         self.tree(Tag::Call, &[Node::sym(routine, self.pos), argument])
     }
 
@@ -148,7 +147,7 @@ impl<'b, 'a> Builder<'b, 'a> {
 
     fn takes_address(&mut self, destructor: Sym) -> bool {
         let param: Node<'a> = Routine::of(self.program.decl(destructor)).params.kid(0);
-        matches!(Local::of(param).ty.tag(), Tag::Mut | Tag::Out)
+        Local::of(param).ty.is_writable()
     }
 
     fn array(&mut self, array: Node<'a>, operands: Operands<'a>) {

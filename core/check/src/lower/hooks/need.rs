@@ -1,6 +1,6 @@
 //! Which types need a hook, rather than a copy of their bits or nothing at all.
 
-use aowlsem_ir::{Hook, Local, Program, Routine, Syntax, TypeDecl, tuple_member_type};
+use aowlsem_ir::{Hook, Local, Program, Routine, Syntax, TypeDecl, is_root_class, tuple_member_type};
 use aowlsem_nif::{Node, Pos, Sym, Tag};
 
 use super::HookMaker;
@@ -58,12 +58,11 @@ impl<'a> HookMaker<'a> {
         self.needs.insert((sym, hook), false);
         let ty: Node<'a> = Node::sym(sym, Pos::NONE);
         let Some(TypeDecl { pragmas, body, .. }) = program.type_decl(ty) else { return false };
-        let is_root_class: bool = pragmas.has_pragma(Tag::Inheritable) && !pragmas.has_pragma(Tag::Pure);
         let needs: bool = self.declared_hook(program, hook, sym).is_some()
             || self.implied_ban(program, hook, ty).is_some()
             || match body.tag() {
                 // It is `=wasMoved` that sets an object's dynamic type.
-                Tag::Object if is_root_class && hook == Hook::WasMoved => true,
+                Tag::Object if is_root_class(pragmas) && hook == Hook::WasMoved => true,
                 Tag::Object | Tag::Ref => self.needs_hook(program, hook, body),
                 Tag::Distinct => self.needs_hook(program, hook, body.kid(0)),
                 _ => false,

@@ -26,23 +26,12 @@ pub(super) fn serves_as(required: Tag, routine: Routine<'_>) -> bool {
         || (required == Tag::Func && routine.kind == Tag::Proc && routine.pragmas.has_pragma(Tag::NoSideEffect))
 }
 
-/// Whether two trees are the same if symbols are known by their names alone, as each concept has its own `Self`.
-pub(super) fn read_alike(symbols: &Symbols, a: Node<'_>, b: Node<'_>) -> bool {
-    let name = |node: Node<'_>| node.as_ident().or(node.as_sym().or(node.as_sym_def()).map(|sym| symbols.base(sym)));
-    if !a.is_tree() {
-        return name(a).map_or(a.same_as(b), |ours| name(b) == Some(ours));
-    }
-    a.tag() == b.tag()
-        && a.kids().len() == b.kids().len()
-        && a.kids().iter().zip(b.kids()).all(|(a, b)| read_alike(symbols, *a, *b))
-}
-
 pub(super) fn have_one_signature(symbols: &Symbols, a: Routine<'_>, b: Routine<'_>) -> bool {
     let (ours, theirs): (&[Node<'_>], &[Node<'_>]) = (a.params.kids(), b.params.kids());
-    read_alike(symbols, a.name, b.name)
+    symbols.read_alike(a.name, b.name)
         && ours.len() == theirs.len()
-        && ours.iter().zip(theirs).all(|(a, b)| read_alike(symbols, Local::of(*a).ty, Local::of(*b).ty))
-        && read_alike(symbols, a.result, b.result)
+        && ours.iter().zip(theirs).all(|(a, b)| symbols.read_alike(Local::of(*a).ty, Local::of(*b).ty))
+        && symbols.read_alike(a.result, b.result)
 }
 
 /// Whether two requirements ask for one operation, perhaps once as a `proc` and once as a `func`.

@@ -5,7 +5,7 @@ use aowlsem_nif::{Name, Node, NodeList, Sym, Tag};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::requirements::{have_one_signature, parents_of, read_alike, requirements_of, serves_as};
+use super::requirements::{have_one_signature, parents_of, requirements_of, serves_as};
 use crate::checker::Checker;
 use crate::generics::Bindings;
 use crate::lookup::Found;
@@ -116,7 +116,7 @@ impl<'a> Matcher<'_, 'a> {
                 || required.pragmas.is_empty()
                 || required.pragmas.same_as(routine.pragmas)
                 || self.meets(routine.result, required.result)
-                || read_alike(self.checker.symbols(), required.result, routine.result))
+                || self.checker.symbols().read_alike(required.result, routine.result))
     }
 
     fn unify_either_way(&mut self, a: Node<'a>, b: Node<'a>) -> bool {

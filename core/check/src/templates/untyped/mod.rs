@@ -85,11 +85,7 @@ impl<'a> Binder<'_, 'a> {
 
     /// `node` with each child, in order, passed through `change` with its index.
     fn each(&mut self, node: Node<'a>, mut change: impl FnMut(&mut Self, usize, Node<'a>) -> Node<'a>) -> Node<'a> {
-        let mut count: usize = 0;
-        self.checker.arena.map(node, |kid| {
-            count += 1;
-            change(self, count - 1, kid)
-        })
+        self.checker.arena.map_indexed(node, |index, kid| change(self, index, kid))
     }
 
     fn scoped<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {

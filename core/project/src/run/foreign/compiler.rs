@@ -5,18 +5,16 @@ use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
 use aowlsem_eval::Import;
-use aowlsem_nif::{Arena, Name, Node, Pools, Reader, Tag};
-use bumpalo::Bump;
 use libloading::os::unix::Library;
 
 use super::{Attempt, load};
 use crate::run::Launch;
 use crate::search::{project_file, setting_lines, working_dir};
+use crate::toolchain::{Directives, STANDARD_LIBRARIES, c_compiler, words};
 use crate::{CacheLayout, disk, paths};
 
 const PRELUDE: &str = "#include <limits.h>\n#include <stdbool.h>\n#include <stddef.h>\n#include <stdint.h>\n";
 const NOWHERE: &str = "no library has it, and it names no header";
-const STANDARD_LIBRARIES: [&str; 2] = ["-lm", "-pthread"];
 /// A name that is missing must fail the build, and not the call.
 const SHIM_FLAGS: [&str; 2] = ["-Werror=implicit-function-declaration", "-Wl,--no-undefined"];
 
@@ -27,68 +25,28 @@ pub struct Compiler {
     main_folder: String,
     /// The file of options for the C compiler that the driver would read, such as `gcc.args`.
     args_file: String,
-    recipe: Recipe,
+    /// What the options and the program's pragmas ask for.
+    directives: Directives,
     has_read_dependencies: bool,
     /// The shared object with the program's own C.
     own_object: Option<String>,
-}
-
-/// What the options and the program's pragmas ask of the C compiler.
-#[derive(Default)]
-struct Recipe {
-    sources: Vec<String>,
-    compile_flags: Vec<String>,
-    link_flags: Vec<String>,
-}
-
-fn words(texts: &[String]) -> Vec<String> {
-    texts.iter().flat_map(|text| text.split_whitespace()).map(str::to_owned).collect()
 }
 
 fn folder_of(file: &str) -> &str {
     Some(paths::folder(file)).filter(|folder| !folder.is_empty()).unwrap_or(".")
 }
 
-impl Recipe {
-    fn add(&mut self, pools: &Pools, dependencies: Node<'_>) {
-        let texts = |node: Node<'_>| -> Vec<String> {
-            node.kids()
-                .iter()
-                .filter_map(|kid| kid.as_string())
-                .map(|text| pools.names.text(text).into_owned())
-                .collect()
-        };
-        for &section in dependencies.kids() {
-            match section.tag() {
-                Tag::PassC => self.compile_flags.extend(words(&texts(section))),
-                Tag::PassL => self.link_flags.extend(words(&texts(section))),
-                Tag::Build => {
-                    for entry in section.kids().iter().map(|&entry| texts(entry)) {
-                        let [_, file, flags, ..] = &entry[..] else { continue };
-                        // The engines have their own allocator.
-                        if !file.contains("vendor/mimalloc/") && !self.sources.contains(file) {
-                            self.sources.push(file.clone());
-                            self.compile_flags.extend(words(std::slice::from_ref(flags)));
-                        }
-                    }
-                }
-                _ => {}
-            }
-        }
-    }
-}
-
 impl Compiler {
     pub fn new(launch: &Launch<'_>) -> Self {
-        let (compile_flags, link_flags) = (words(&launch.options.pass_c), words(&launch.options.pass_l));
+        let [compile_flags, link_flags] = [&launch.options.pass_c, &launch.options.pass_l]
+            .map(|texts| texts.iter().flat_map(|text| words(text)).collect());
         let family: &str = &launch.options.target.c_compiler;
-        let recipe = Recipe { sources: Vec::new(), compile_flags, link_flags };
         Compiler {
             layout: launch.layout.clone(),
             modules: BTreeMap::new(),
             main_folder: ".".to_owned(),
             args_file: format!("{}.args", if family.is_empty() { "gcc" } else { family }),
-            recipe,
+            directives: Directives { sources: Vec::new(), compile_flags, link_flags },
             has_read_dependencies: false,
             own_object: None,
         }
@@ -99,27 +57,25 @@ impl Compiler {
         self.modules.insert(module.to_owned(), emitted.to_vec());
     }
 
-    /// A module without its list of dependencies is taken to have none.
     fn read_dependencies(&mut self) -> Attempt<()> {
         if std::mem::replace(&mut self.has_read_dependencies, true) {
             return Ok(());
         }
         let args_file = working_dir().and_then(|folder| project_file(&self.main_folder, &folder, &self.args_file));
         let args: String = args_file.map_err(|failure| failure.message)?.unwrap_or_default().1;
-        self.recipe.compile_flags.extend(setting_lines(&args).flat_map(str::split_whitespace).map(str::to_owned));
-        self.recipe.compile_flags.push(format!("-I{}", self.main_folder));
-        let (mut pools, trees): (Pools, Bump) = Default::default();
+        self.directives.compile_flags.extend(setting_lines(&args).flat_map(words));
+        self.directives.compile_flags.push(format!("-I{}", self.main_folder));
+        // The engines have their own allocator.
+        let is_wanted = |_: &str, file: &str| !file.contains("vendor/mimalloc/");
         for path in self.modules.keys().map(|module| self.layout.outputs(module).dependencies) {
-            let Ok(text) = std::fs::read(&path) else { continue };
-            let tree = Reader::new(&text, Name::SELF, &mut pools, Arena::new(&trees)).module();
-            self.recipe.add(&pools, tree.map_err(|cause| format!("`{path}` is malformed: {cause}"))?);
+            self.directives.add_from(&path, is_wanted).map_err(|failure| failure.message)?;
         }
         Ok(())
     }
 
     pub fn own_code(&mut self) -> Attempt<Option<&'static Library>> {
         self.read_dependencies()?;
-        let mut sources: Vec<String> = self.recipe.sources.clone();
+        let mut sources: Vec<String> = self.directives.sources.clone();
         for emitted in self.modules.values().filter(|emitted| !emitted.is_empty()) {
             sources.push(self.write_source(&[PRELUDE.as_bytes(), emitted].concat())?);
         }
@@ -132,7 +88,7 @@ impl Compiler {
     /// Builds C files together with those that the modules' pragmas name. They prefer their own definitions.
     pub fn with_own_code(&mut self, mut sources: Vec<String>) -> Attempt<String> {
         self.read_dependencies()?;
-        sources.extend_from_slice(&self.recipe.sources);
+        sources.extend_from_slice(&self.directives.sources);
         self.build(&sources, &["-Wl,-Bsymbolic".to_owned()], true)
     }
 
@@ -158,7 +114,7 @@ impl Compiler {
 
     /// An empty object that brings in the libraries that `passL` names, if there are any.
     pub fn linked_libraries(&self) -> Attempt<Option<&'static Library>> {
-        if self.recipe.link_flags.iter().all(|flag| STANDARD_LIBRARIES.contains(&flag.as_str())) {
+        if self.directives.link_flags.iter().all(|flag| STANDARD_LIBRARIES.contains(&flag.as_str())) {
             return Ok(None);
         }
         load(&self.build(&[self.write_source(PRELUDE.as_bytes())?], &["-Wl,--no-as-needed".to_owned()], false)?)
@@ -182,17 +138,14 @@ impl Compiler {
     }
 
     fn run(&self, sources: &[String], flags: &[String], last_flags: &[&str]) -> Attempt<Vec<u8>> {
-        let command: String =
-            std::env::var("CC").ok().filter(|command| !command.trim().is_empty()).unwrap_or("cc".to_owned());
-        let mut words = command.split_whitespace();
-        let output: Output = Command::new(words.next().unwrap_or_default())
-            .args(words)
+        let mut command: Command = c_compiler();
+        let output: Output = command
             .args(["-O1", "-fPIC", "-I."])
-            .args(self.recipe.compile_flags.iter().chain(sources).chain(flags).chain(&self.recipe.link_flags))
+            .args(self.directives.compile_flags.iter().chain(sources).chain(flags).chain(&self.directives.link_flags))
             .args(last_flags)
             .stdin(Stdio::null())
             .output()
-            .map_err(|cause| format!("the C compiler `{command}` cannot be run: {cause}"))?;
+            .map_err(|cause| format!("the C compiler `{}` cannot be run: {cause}", command.get_program().display()))?;
         if output.status.success() {
             return Ok(output.stdout);
         }
@@ -207,7 +160,7 @@ impl Compiler {
     /// With `has_own_headers`, the sources are preprocessed each time, since what they include may have changed.
     fn build(&self, sources: &[String], flags: &[String], has_own_headers: bool) -> Attempt<String> {
         let expanded: Vec<u8> = if has_own_headers { self.run(sources, flags, &["-E"])? } else { Vec::new() };
-        let key = (sources, flags, &self.recipe.compile_flags, &self.recipe.link_flags, expanded);
+        let key = (sources, flags, &self.directives.compile_flags, &self.directives.link_flags, expanded);
         let object: String = self.path(&format!("{:x}.so", disk::stamp(key)))?;
         if disk::status(&object).is_none() {
             let draft: String = format!("{object}.{}", std::process::id());

@@ -4,7 +4,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
 
 use aowlsem_diag::Code;
 use aowlsem_eval::Import;
@@ -15,9 +14,10 @@ use libloading::os::unix::Library;
 
 use super::compiler::Compiler;
 use super::{Attempt, address_in, load};
-use crate::fault::malformed;
+use crate::fault::{malformed, unwritable};
 use crate::run::Launch;
 use crate::search::working_dir;
+use crate::toolchain::{BackEnd, EMPTY_INDEX, Modules, imported_suffixes};
 use crate::{CacheLayout, Fallible, Installation, bad_option, disk, fault};
 
 /// The module that imports all the chosen ones.
@@ -56,13 +56,7 @@ impl<'a> Builder<'a> {
         let text: Vec<u8> = disk::read(&path)?;
         let root: Node<'a> =
             Reader::new(&text, name, &mut self.pools, self.arena).module().map_err(|cause| malformed(&path, cause))?;
-        let listed = root
-            .kid(0)
-            .kids()
-            .iter()
-            .filter(|_| root.kid(0).is(Tag::Import))
-            .filter_map(|entry| entry.kid(0).as_ident());
-        let imports: Vec<String> = listed.map(|import| self.pools.names.text(import).into_owned()).collect();
+        let imports: Vec<String> = imported_suffixes(root, &self.pools);
         let file: String = self.pools.names.text(self.pools.positions.file(root.pos())).into_owned();
         self.modules.insert(suffix.to_owned(), Module { root, file, imports: imports.clone() });
         imports.iter().try_for_each(|import| self.read(layout, import))
@@ -147,7 +141,7 @@ impl NativeModules {
         for suffix in all.iter().map(String::as_str).chain([UMBRELLA]) {
             let (root, index) = match builder.modules.get(suffix).map(|module| module.root) {
                 Some(root) => (root, disk::read(&launch.layout.index(suffix))?),
-                None => (builder.umbrella(&all), b"(.nif27)\n(index\n)\n".to_vec()),
+                None => (builder.umbrella(&all), EMPTY_INDEX.to_vec()),
             };
             let root: Node<'_> = if suffixes.contains(suffix) { builder.export(root) } else { root };
             let name: Name = builder.pools.names.intern(suffix);
@@ -188,49 +182,26 @@ impl NativeModules {
 }
 
 /// Has the back end turn the checked files into C, unless it has done so before. Gives the C files.
-fn translate(launch: &Launch<'_>, modules: &BTreeSet<String>, files: &[(String, Vec<u8>)]) -> Fallible<Vec<String>> {
+fn translate(launch: &Launch<'_>, suffixes: &BTreeSet<String>, files: &[(String, Vec<u8>)]) -> Fallible<Vec<String>> {
     let installation: Option<Installation> = Installation::find(launch.options.nimony_dir.as_deref(), &working_dir()?)?;
-    let tool = |name: &str| {
-        let missing =
-            || fault(Code::ToolFailed, "", format!("`--native` needs Nimony's `{name}`, which was not found"));
-        installation.as_ref().and_then(|nimony| nimony.tool(name)).ok_or_else(missing)
-    };
-    let (hexer, lengc) = (tool("hexer")?, tool("lengc")?);
-    let checks: &str =
-        if launch.options.engines.for_program(&launch.options.target).bound_checks { "--flags:br" } else { "--flags:" };
-    let work = CacheLayout::new(&launch.layout.file(&format!("native/{:x}", disk::stamp((files, checks, &hexer)))));
-    let all = || modules.iter().map(String::as_str).chain([UMBRELLA]);
-    let of_each =
-        |ending: &str| -> Vec<String> { all().map(|module| work.file(&format!("{module}.{ending}"))).collect() };
-    if disk::status(&work.file("done")).is_some() {
-        return Ok(of_each("c"));
+    let back_end = BackEnd::find(installation.as_ref())?;
+    let checks_bounds: bool = launch.options.engines.for_program(&launch.options.target).bound_checks;
+    let parent = CacheLayout::new(&launch.layout.file("native"));
+    let kept = CacheLayout::new(&parent.file(&format!("c{:x}", disk::stamp((files, checks_bounds, back_end.stamp())))));
+    let suffixes: Vec<&str> = suffixes.iter().map(String::as_str).chain([UMBRELLA]).collect();
+    let mut modules = Modules { work: kept.clone(), suffixes, main: UMBRELLA, threads: 1 };
+    let sources: Vec<String> = modules.files("c");
+    if !Path::new(&kept.folder).is_dir() {
+        disk::create_folder(&parent.folder)?;
+        let scratch = tempfile::tempdir_in(&parent.folder).map_err(|cause| unwritable(&parent.folder, cause))?;
+        modules.work = CacheLayout::new(&scratch.path().display().to_string());
+        files.iter().try_for_each(|(name, text)| disk::write_file(&modules.work.file(name), text))?;
+        back_end.translate(&modules, checks_bounds)?;
+        // The folder appears whole. Another run may have been first, with the same files.
+        let moved = std::fs::rename(scratch.path(), &kept.folder);
+        moved.or_else(
+            |cause| if Path::new(&kept.folder).is_dir() { Ok(()) } else { Err(unwritable(&kept.folder, cause)) },
+        )?;
     }
-    disk::create_folder(&work.folder)?;
-    files.iter().try_for_each(|(name, text)| disk::write_file(&work.file(name), text))?;
-    let target: [String; 2] = [format!("--bits:{}", usize::BITS), "--cpu:le".to_owned()];
-    for (module, file) in all().zip(of_each("s.nif")) {
-        run(Command::new(&hexer)
-            .arg("c")
-            .args(&target)
-            .arg(checks)
-            .args((module == UMBRELLA).then_some("--isMain"))
-            .arg(file))?;
-    }
-    run(Command::new(&hexer).arg("d").args(&target).args(of_each("x.nif")))?;
-    for (module, file) in all().zip(of_each("c.nif")) {
-        let options: [&str; 4] = ["c", "--compileOnly", &target[0], &format!("--nimcache:{}", work.folder)];
-        run(Command::new(&lengc).args(options).args((module == UMBRELLA).then_some("--isMain")).arg(file))?;
-    }
-    disk::write_file(&work.file("done"), b"").map(|()| of_each("c"))
-}
-
-fn run(command: &mut Command) -> Fallible<()> {
-    let name: String = command.get_program().display().to_string();
-    let failed =
-        |problem: String| fault(Code::ToolFailed, "", format!("`{name}` failed on the native modules: {problem}"));
-    let output: Output = command.stdin(Stdio::null()).output().map_err(|cause| failed(cause.to_string()))?;
-    if output.status.success() {
-        return Ok(());
-    }
-    Err(failed(String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).trim().to_owned()))
+    Ok(sources)
 }
