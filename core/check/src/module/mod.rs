@@ -103,7 +103,10 @@ impl<'a> Checker<'a> {
             self.budget.start_unit(stmt.pos());
             self.stmt(stmt)
         });
-        self.pop_all_pragmas();
+        // What is still pushed after the last phase reaches the instances of generics.
+        if phase != Phase::Bodies {
+            self.pop_all_pragmas();
+        }
         checked
     }
 }

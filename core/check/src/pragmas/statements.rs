@@ -33,7 +33,6 @@ impl<'a> Checker<'a> {
         self.no_value(stmts.at(stmts.pos().or(node.pos())), expected)
     }
 
-    /// Called at the end of each phase.
     pub fn pop_all_pragmas(&mut self) {
         self.pragmas.pushed.clear();
     }
