@@ -190,6 +190,7 @@ impl<'a> Checker<'a> {
         let mut problem = Problem::error(Code::LimitExceeded, pos.or(self.budget.unit.1), message).note(limit);
         problem.trace.extend(self.trace.iter().filter(|pos| pos.is_known()));
         problem.trace.dedup();
+        self.move_out_of_library(&mut problem);
         let written = self.written_places(problem.places().copied());
         std::panic::resume_unwind(Box::new(Overrun(problem.map_places(|pos| self.location(&written, pos, message)))))
     }

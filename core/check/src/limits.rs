@@ -14,6 +14,9 @@ pub const MAX_ANCESTORS: i64 = 1_000;
 pub const MAX_SET_SIZE: i128 = 1 << 16;
 /// The instances that one place in the source may lead to.
 pub const MAX_INSTANCES_PER_PLACE: u32 = 10_000;
+/// The constants and macros that must be run in order to check what one of them calls, and how deeply they nest.
+pub const MAX_NESTED_RUNS: u32 = 2_000;
+pub const MAX_RUN_DEPTH: u32 = 64;
 
 /// Expressions, statements and types within each other, once templates and default values are put in.
 pub const MAX_NESTING: u32 = 10_000;

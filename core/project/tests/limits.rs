@@ -164,6 +164,18 @@ fn code_that_doubles_when_it_is_run() {
 }
 
 #[test]
+fn constants_that_need_each_other_run() {
+    let untyped = |name: &str, body: &str| {
+        format!("(proc {name} . . {T} (params (param x . . T .)) int (pragmas untyped) . (stmts {body} 1))")
+    };
+    refused(&format!("{} (discard (call f 1))", untyped("f", "(const a . . . (call f 1))")), "keeps needing");
+    let twice = series(40, &untyped("f#", "(const a . . . (call f$ 1)) (const b . . . (call f$ 1))"));
+    let chain = |last: usize| format!("{} {twice} (discard (call f{last} 1))", untyped("f0", ""));
+    accepted(&chain(4));
+    refused(&chain(40), "keeps needing");
+}
+
+#[test]
 fn a_suffix_hides_no_tree_from_the_checker() {
     let routine = "(proc f . . . (params) int8 . . (stmts (suf (and 3) \"i8\")))";
     expect(&errors_with(&format!("{routine} (const a . . . (call f))"), &[]), Code::MalformedTree, "a literal");

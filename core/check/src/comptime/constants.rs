@@ -32,7 +32,7 @@ impl<'a> Checker<'a> {
     }
 
     fn compute(&mut self, task: &Task, route: Route, node: Node<'a>, ty: Node<'a>) -> Attempt<Node<'a>> {
-        let mut scratch: Scratch<'a> = self.scratch();
+        let mut scratch: Scratch<'a> = self.scratch(task.pos);
         // Inside a generic, and with explicit generic arguments, a call does not name its instance yet.
         let is_open: bool = self.generic_depth > 0 || node.kid(0).is(Tag::At);
         let variable: Node<'a> = self.lend(&mut scratch, |scratch| scratch.variable_for(task, node, ty, is_open))?;

@@ -43,7 +43,7 @@ impl<'a> Checker<'a> {
             return Err(task.failed("its body is not known at this point"));
         }
         let mut attempt = |surroundings: Surroundings| {
-            let mut scratch: Scratch<'a> = self.scratch();
+            let mut scratch: Scratch<'a> = self.scratch(task.pos);
             let call = self.lend(&mut scratch, |scratch| scratch.checker.macro_call(sym, decl, surroundings));
             call.map(|call| (scratch, call))
         };

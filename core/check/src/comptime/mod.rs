@@ -19,6 +19,7 @@ pub use settings::{CompileTime, MacroMode, NativeProgram, NativeRun, Plugin};
 use self::exchange::LoadedPlugin;
 use self::macro_program::MacroProgram;
 use self::plugins::Rewrites;
+use self::scratch::Nesting;
 use crate::checker::Checker;
 
 /// What one run of compile-time code leaves for the next.
@@ -30,6 +31,8 @@ pub struct Executions<'a> {
     /// The sources of the plugins that have run, in the order of their first run.
     plugin_sources: Vec<Name>,
     rewrites: Rewrites<'a>,
+    /// None outside a copy of the checker.
+    nesting: Option<Nesting>,
 }
 
 impl<'a> Checker<'a> {

@@ -3,17 +3,22 @@
 //! Checking takes symbol numbers, asks for instances and settles first spellings, all of which show in the output.
 //! So whatever is checked only in order to be run is checked in a copy, which is then dropped.
 
-use crate::calls::CallTables;
-use crate::features::Features;
+use std::cell::Cell;
+use std::rc::Rc;
+
 use aowlsem_eval::Source;
 use aowlsem_ir::builtin::AUTO;
 use aowlsem_ir::{Classify, Hook, HookSet, Program, Routine, Stage, Syntax, TypeDecl};
 use aowlsem_nif::{Name, Node, Pos, Sym, Tag};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Executions;
+use crate::calls::CallTables;
 use crate::checker::{Checker, Phase, RoutineState};
 use crate::decls::Pass;
 use crate::errors::Problem;
+use crate::features::Features;
+use crate::limits::{MAX_NESTED_RUNS, MAX_RUN_DEPTH};
 use crate::lookup::{Imports, Scopes};
 use crate::lower::{Attachments, listed_methods, lower_module};
 
@@ -27,11 +32,26 @@ pub struct Scratch<'a> {
     pub flaws: Vec<(String, Problem)>,
 }
 
+/// How many copies a copy lies within, and how many the outermost one has led to.
+#[derive(Clone, Default)]
+pub struct Nesting {
+    depth: u32,
+    copies: Rc<Cell<u32>>,
+}
+
 /// The names that a module sees, and its features.
 pub(super) struct Outlook<'a>(Scopes, Imports<'a>, CallTables<'a>, Features);
 
 impl<'a> Checker<'a> {
-    pub(super) fn scratch(&self) -> Scratch<'a> {
+    /// A copy for running the code at `pos`.
+    pub(super) fn scratch(&mut self, pos: Pos) -> Scratch<'a> {
+        let Nesting { depth, copies } = self.executions.nesting.clone().unwrap_or_default();
+        copies.set(copies.get() + 1);
+        if depth == MAX_RUN_DEPTH || copies.get() > MAX_NESTED_RUNS {
+            let limit: String =
+                format!("one constant or macro may need {MAX_NESTED_RUNS} others to be run, {MAX_RUN_DEPTH} deep");
+            self.give_up(pos, "this compile-time code keeps needing more of it", limit);
+        }
         let checker = Checker {
             features: self.features,
             phase: Phase::Bodies,
@@ -48,6 +68,7 @@ impl<'a> Checker<'a> {
             authors: self.authors.clone(),
             template_depth: self.template_depth,
             budget: self.budget,
+            executions: Executions { nesting: Some(Nesting { depth: depth + 1, copies }), ..Executions::default() },
             ..Checker::new(self.program.without_pools(), self.host, self.options, self.module)
         };
         Scratch { checker, lowered: FxHashMap::default(), attached: FxHashSet::default(), flaws: Vec::new() }

@@ -41,7 +41,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Moves a problem in library code to the innermost use that the user wrote, and tells whether it did.
-    pub(super) fn move_out_of_library(&mut self, problem: &mut Problem) -> bool {
+    pub fn move_out_of_library(&mut self, problem: &mut Problem) -> bool {
         let own_use: Option<usize> = problem.trace.iter().rposition(|&pos| !self.is_in_library(pos));
         let Some(depth) = own_use.filter(|_| self.is_in_library(problem.place)) else { return false };
         let inner: Pos = std::mem::replace(&mut problem.place, problem.trace[depth]);
