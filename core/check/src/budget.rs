@@ -188,7 +188,9 @@ impl<'a> Checker<'a> {
     #[cold]
     pub fn give_up(&mut self, pos: Pos, message: &str, limit: String) -> ! {
         let mut problem = Problem::error(Code::LimitExceeded, pos.or(self.budget.unit.1), message).note(limit);
-        problem.trace.extend(self.trace.iter().filter(|pos| pos.is_known()));
+        // What library code has been put into is the user's statement at least.
+        let unit: Option<&Pos> = Some(&self.budget.unit.1).filter(|_| !self.is_own_code(problem.place));
+        problem.trace.extend(unit.into_iter().chain(&self.trace).filter(|pos| pos.is_known()));
         problem.trace.dedup();
         self.move_out_of_library(&mut problem);
         let written = self.written_places(problem.places().copied());
