@@ -53,6 +53,19 @@ fn a_missing_or_damaged_import_is_named() {
 }
 
 #[test]
+fn damage_in_the_body_of_an_imported_generic_is_named() {
+    let sandbox = Sandbox::new();
+    layered(&sandbox);
+    sandbox.run(&["check", "main.nim"]).succeeds();
+    let file = sandbox.cached("bottom", "s.nif");
+    let mut text = sandbox.read(&file);
+    let body = text.find("(result").unwrap();
+    text.replace_range(body..body + 2, "{{");
+    sandbox.write(&file, text);
+    sandbox.run(&["m", &sandbox.cached("main", "p.nif")]).fails_with(&file);
+}
+
+#[test]
 fn a_full_disk_leaves_the_old_files_and_no_litter() {
     let sandbox = Sandbox::new();
     layered(&sandbox);

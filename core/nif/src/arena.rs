@@ -13,6 +13,12 @@ pub type NodeList<'a> = SmallVec<[Node<'a>; 8]>;
 #[derive(Clone, Copy)]
 pub struct Arena<'a>(&'a Bump);
 
+/// The tag for a tree in the place of `model`. Only malformed input has an atom there, which can have no children.
+#[inline]
+fn tree_tag(model: Node<'_>) -> Tag {
+    if model.is_tree() { model.tag() } else { Tag::Err }
+}
+
 impl<'a> Arena<'a> {
     pub fn new(bump: &'a Bump) -> Self {
         Arena(bump)
@@ -58,7 +64,7 @@ impl<'a> Arena<'a> {
     /// A tree with the tag and position of `model`.
     #[inline]
     pub fn like(self, model: Node<'_>, kids: &[Node<'a>]) -> Node<'a> {
-        self.tree(model.tag(), model.pos(), kids)
+        self.tree(tree_tag(model), model.pos(), kids)
     }
 
     /// As `like`, but `model` itself if it has these very children.
@@ -87,7 +93,7 @@ impl<'a> Arena<'a> {
     /// `tree` with one child replaced, or added if it has no child at `index`.
     pub fn with_kid(self, tree: Node<'a>, index: usize, kid: Node<'a>) -> Node<'a> {
         if index >= tree.kids().len() {
-            return self.joined(tree.tag(), tree.pos(), tree.kids(), &[kid]);
+            return self.joined(tree_tag(tree), tree.pos(), tree.kids(), &[kid]);
         }
         let kids: &'a mut [Node<'a>] = self.copy(tree.kids());
         kids[index] = kid;
@@ -134,5 +140,19 @@ impl<'a> Arena<'a> {
         }
         let kids: NodeList<'a> = node.kids().iter().map(|kid| self.deep_copy(*kid)).collect();
         self.like(node, &kids)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_atom_that_is_given_children_is_an_error() {
+        let bump = Bump::new();
+        let (arena, atom) = (Arena::new(&bump), Node::int(7, Pos::NONE));
+        for made in [arena.like(atom, &[atom]), arena.with_kid(atom, 0, atom)] {
+            assert!(made.has_error() && made.kid(0).is_identical(atom));
+        }
     }
 }

@@ -64,6 +64,7 @@ impl<'a> Node<'a> {
     #[inline]
     pub(crate) const fn over(tag: Tag, pos: Pos, kids: &'a [Node<'a>], has_error: bool) -> Self {
         assert!(kids.len() < LONG);
+        debug_assert!(!tag.is_atom());
         let shape: u64 = (kids.len() as u64) << COUNT_SHIFT | (has_error as u64 * HAS_ERROR);
         Node { payload: kids.as_ptr(), header: Self::leaf(tag, pos).header | shape, arena: PhantomData }
     }

@@ -37,7 +37,8 @@ fn shapes(statements: &str) -> Option<Vec<u8>> {
 }
 
 fn project(cache: &str) -> Project {
-    Project::new(Options::parse(["--noSystem", &format!("--nimcache:{cache}")]).unwrap()).unwrap()
+    // With two workers, the peak of memory would depend on how their turns fall.
+    Project::new(Options::parse(["--noSystem", "--threads:1", &format!("--nimcache:{cache}")]).unwrap()).unwrap()
 }
 
 #[track_caller]

@@ -182,6 +182,14 @@ fn a_suffix_hides_no_tree_from_the_checker() {
 }
 
 #[test]
+fn an_atom_is_no_branch() {
+    let open = routine("proc", "f", T, "T", ".", "(when (elif (infix is T int) (stmts)) 7)");
+    for statements in [&open, "(when int)", "(type O . . . (object . (when 1.5)))"] {
+        expect(&errors_with(statements, &[]), Code::MalformedTree, "`elif` or `else`");
+    }
+}
+
+#[test]
 fn pragmas_that_double() {
     let aliases = series(60, "(pragmas (kv pragma p#) p$ p$)");
     refused(

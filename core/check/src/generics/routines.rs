@@ -42,8 +42,9 @@ impl<'a> Checker<'a> {
             Node::sym_def(sym, application.pos()),
             if generic.export.is_tree() { generic.export } else { Node::EMPTY },
         );
+        // A generic that could not be loaded has no kind. The fault in its file is reported.
         self.arena.tree(
-            generic.kind,
+            if generic.kind.is_atom() { Tag::Proc } else { generic.kind },
             application.pos(),
             &[name, export, generic.pattern, application, params, result, pragmas, effects, body],
         )

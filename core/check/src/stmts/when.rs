@@ -40,7 +40,8 @@ impl<'a> Checker<'a> {
                 Tag::Elif => self.in_phase(Phase::Bodies, |checker| {
                     checker.const_condition(branch.kid(0), checker.generic_depth > 0)
                 }),
-                _ => Node::NOTHING,
+                Tag::Else => Node::NOTHING,
+                _ => return Selection::Open(self.malformed(branch, "`elif` or `else`")),
             };
             let mut body: Node<'a> = branch.last_kid();
             if !is_open && matches!(condition.tag(), Tag::True | Tag::Splice) {
