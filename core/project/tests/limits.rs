@@ -98,6 +98,14 @@ fn arguments_that_double() {
 }
 
 #[test]
+fn loops_that_multiply_as_they_are_unrolled() {
+    let loops =
+        |over: &str| nested(40, &format!("(for {over} (unpackflat (let part . . . .)) $)"), "(stmts (discard part))");
+    let template = format!("(template each . . . (params) . (pragmas varargs) . (stmts {}))", loops("(call unpack)"));
+    refused(&format!("{template} (call each 1 2 3)"), "too large");
+}
+
+#[test]
 fn errors_that_double() {
     let pair = routine("template", "pair", ".", "untyped", "bool", "(tup x x)");
     assert_ne!(errors_with(&format!("{pair} (discard {})", nested(60, "(call pair $)", "1")), &[]), []);

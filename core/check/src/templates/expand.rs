@@ -171,7 +171,9 @@ impl<'a> Checker<'a> {
             (Tag::For, iterator) if iterator.is(Tag::Unpack) => {
                 let mut turn = |arg: &Node<'a>| {
                     node.kid(1).kid(0).declared_sym().inspect(|&variable| expansion.arguments.set(variable, *arg));
-                    self.expand_node(node.kid(2), expansion)
+                    // Loops within loops multiply before anything is checked.
+                    let body: Node<'a> = self.reuse(node.kid(2));
+                    self.expand_node(body, expansion)
                 };
                 varargs.iter().take_while(|arg| !arg.is_empty()).map(&mut turn).collect()
             }
@@ -181,6 +183,7 @@ impl<'a> Checker<'a> {
             }
             _ => return self.arena.map(node, |kid| self.expand_node(kid, expansion)),
         };
+        each.iter().for_each(|&member| self.step(member));
         self.arena.splice(&each)
     }
 }
