@@ -50,19 +50,14 @@ fn a_missing_or_damaged_import_is_named() {
         sandbox.run(&["m", &input]).fails_with(&file);
         sandbox.write(&file, sound);
     }
-}
 
-#[test]
-fn damage_in_the_body_of_an_imported_generic_is_named() {
-    let sandbox = Sandbox::new();
-    layered(&sandbox);
-    sandbox.run(&["check", "main.nim"]).succeeds();
+    // The body of a generic is read only when an instance needs it.
     let file = sandbox.cached("bottom", "s.nif");
     let mut text = sandbox.read(&file);
     let body = text.find("(result").unwrap();
     text.replace_range(body..body + 2, "{{");
     sandbox.write(&file, text);
-    sandbox.run(&["m", &sandbox.cached("main", "p.nif")]).fails_with(&file);
+    sandbox.run(&["m", &input]).fails_with(&file);
 }
 
 #[test]
